@@ -5,6 +5,7 @@
 name: demo              # with --configfile, that file's stem
 results_dir: results    # outputs go to <results_dir>/<name>/
 device: auto            # auto (CUDA where there is one), cpu, or cuda, which asks Slurm for GPUs
+precision: auto         # of training: auto (bfloat16 where the hardware has it), float32 or bfloat16
 
 cluster:                # for --profile slurm; no result depends on these but through rounding
   account: null

@@ -24,9 +24,11 @@ dependencies:
       - connection_pool==0.0.3
       - contourpy==1.3.3
       - cycler==0.12.1
+      - defusedxml==0.7.1
       - docutils==0.22.4
       - dpath==2.2.0
       - editables==0.6
+      - et_xmlfile==2.0.0
       - execnet==2.1.2
       - fastjsonschema==2.22.3
       - filelock==4.7.0
@@ -67,6 +69,7 @@ dependencies:
       - nbformat==5.11.1
       - networkx==3.6.1
       - numpy==2.4.6
+      - openpyxl==3.1.5
       - packaging==25.0
       - pandas==3.1.2
       - pandas-stubs==3.1.2.261202
@@ -82,8 +85,8 @@ dependencies:
       - pydantic_core==2.50.5
       - Pygments==2.21.1
       - pyparsing==3.3.4
-      - pytest-xdist==3.9.0
       - pytest==9.2.0
+      - pytest-xdist==3.9.0
       - python-dateutil==4.0.0
       - pytokens==0.4.1
       - pytorch-metric-learning==2.9.0
@@ -124,17 +127,18 @@ dependencies:
       - tomlkit==0.15.3
       - torch==2.14.1; platform_machine != "aarch64"
       - torch==2.9.1; platform_machine == "aarch64"
-      - torchvision==0.29.1; platform_machine != "aarch64"
       - torchvision==0.24.1; platform_machine == "aarch64"
+      - torchvision==0.29.1; platform_machine != "aarch64"
       - tqdm==4.70.2
       - traitlets==5.16.1
       - trove-classifiers==2026.9.21.13
       - truststore==0.10.5
       - typer==0.29.5
+      - types-openpyxl==3.1.5.20261216
       - types-PyYAML==6.0.12.20261223
       - types-tqdm==4.70.0.20261217
-      - typing-inspection==0.4.5
       - typing_extensions==4.16.0
+      - typing-inspection==0.4.5
       - tzdata==2026.6
       - urllib3==2.8.1
       - wrapt==2.5.2

@@ -17,7 +17,11 @@ FOLDS = {"leave_block_out": 4}
 def probing(config: Config, attackers: Sequence[str]) -> dict[str, Any]:
     """The attackers, with the settings of those alone."""
     used = [name for name in attackers if name != "strongest"]
-    return {"attackers": attackers, "used": pick(config.attackers, "validation_fraction", *used)}
+    return {
+        "attackers": attackers,
+        "used": pick(config.attackers, "validation_fraction", *used),
+        **pick(config, "precision"),
+    }
 
 
 def probe_cost(samples: float, width: float, fits: int) -> Cost:

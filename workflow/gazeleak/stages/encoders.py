@@ -66,6 +66,7 @@ def train(run: Run, model: str) -> list[File]:
                 "phase": phase,
                 "architecture": architecture,
                 "schedule": schedule,
+                **pick(run.plan.config, "precision"),
                 "seed": getattr(run.settings, model).seed,
             },
             context=run.device,

@@ -113,6 +113,7 @@ def _train(run: StreamsRun, surface: str, protocol: str | None = None) -> Stage:
             **task,
             **shipped,
             "encoders": encoders,
+            **pick(config, "precision"),
             **pick(run.settings.audit, "seeds", "split_seed"),
             **pick(config.attackers, "validation_fraction"),
         },

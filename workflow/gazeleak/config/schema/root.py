@@ -48,6 +48,7 @@ class Config(Section):
     name: Annotated[str, AfterValidator(_folder_name)]
     results_dir: Annotated[str, AfterValidator(_folder)]
     device: Literal["auto", "cpu", "cuda"]
+    precision: Literal["auto", "float32", "bfloat16"]
     cluster: Cluster
     lensless: Lensless
     streams: Streams
