@@ -3,7 +3,7 @@
 executor: slurm
 jobs: 100
 local-cores: 2    # for tables and figures, which stay on the login node
-retries: 2        # each doubles a job's memory and time
+retries: 2        # each doubles a job's memory, time and CPUs
 latency-wait: 60
 keep-going: true
 slurm-init-seconds-before-status-checks: 10

@@ -148,7 +148,7 @@ def test_resources_follow_the_data_and_grow_on_retry_up_to_the_limits():
     small, large = (asked(config, "train_mae_gaze") for config in ({}, PAPER))
     assert all(large[key] > small[key] for key in ("mem_mb", "runtime", "cpus_per_task"))
     again = asked({}, "train_mae_gaze", attempt=2)
-    assert [again[key] / small[key] for key in again] == pytest.approx([2, 2, 1], abs=0.1)
+    assert [again[key] / small[key] for key in again] == pytest.approx([2, 2, 2], abs=0.1)
     limits = {"cluster": {"max_hours": 2, "max_memory_gb": 4, "max_cpus": 3}}
     assert list(asked(merge(PAPER, limits), "train_mae_gaze", 3).values()) == [4000, 120, 3]
 

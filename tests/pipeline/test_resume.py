@@ -4,14 +4,21 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import timm
+import torch
+from safetensors.torch import save_file
 
+from gazeleak.archive import checksums
 from gazeleak.config.home import PACKAGE
+from gazeleak.config.load import merge
 from gazeleak.dag import unlocking
 from gazeleak.io.tensors import read_bundle
+from gazeleak.lensless import synthetic
 from workflow_runs import EYES, Project
 
 TESTS = Path(__file__).parents[1]
@@ -23,22 +30,45 @@ SMALL = {
         "mae": {"pretrain": TWO_EPOCHS, "finetune": TWO_EPOCHS},
         "audit": {"protocols": ["blocks"], "attackers": ["linear"], "seeds": [0]},
         "controls": {"protocols": ["blocks"], "gspl_seeds": 2, "tiles": {"windows": [2]}},
-        "variants": {"noisy": {"optics": {"noise": 0.1}, "surfaces": ["lensless"]}},
+        "variants": {
+            "noisy": {"optics": {"noise": 0.1}, "surfaces": ["lensless"]},
+            "cropless": {"optics": {"measurements": "captured"}, "surfaces": ["crop"]},
+        },
+        "surfaces": {"logged": {"table": "logged.csv"}, "ours": {"model": "resumed_model:embed"}},
     },
+    "budget": {"surfaces": {"logged": 0.9}},
     "streams": {"synthetic": {"people": 4, "sessions": 1, "segments": 3, "actions": 2}},
 }
 
 
+TARGETS = ["all", "controls", "budget"]
+
+
+def bring_files(folder):
+    (folder / "resumed_model.py").write_text("def embed(x):\n    return x.mean(axis=(2, 3))\n")
+    people = synthetic.people_of(Project(folder, SMALL).plan().config.lensless.synthetic)
+    rows = [f"{name},{i},{(i * i + n) % 7}.5\n" for n, name in enumerate(people) for i in range(8)]
+    (folder / "logged.csv").write_text("".join(["person,frame,value\n", *rows]))
+
+
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
-    return Project(tmp_path_factory.mktemp("unbroken"), SMALL).build("all", "controls")
+    folder = tmp_path_factory.mktemp("unbroken")
+    bring_files(folder)
+    resnet = timm.create_model("resnet18")
+    resnet(torch.rand(2, 3, 32, 32))  # which moves its statistics, as training would
+    save_file(resnet.state_dict(), folder / "resnet.safetensors")
+    weights = {"lensless": {"controls": {"resnet_weights": str(folder / "resnet.safetensors")}}}
+    yield Project(folder, merge(SMALL, weights)).build(*TARGETS)
+    sys.modules.pop("resumed_model")
 
 
 def test_every_job_survives_a_full_disk_and_kills(unbroken, tmp_path):
-    (tmp_path / "project.json").write_text(json.dumps(SMALL))
+    (tmp_path / "project.json").write_text(json.dumps(unbroken.config))
+    bring_files(tmp_path)
     threads = {"OMP_NUM_THREADS": "1"}  # or it would not be safe to fork
     ran = subprocess.run(
-        [sys.executable, TESTS / "mishaps.py", tmp_path, "all", "controls"],
+        [sys.executable, TESTS / "mishaps.py", tmp_path, *TARGETS, "archive"],
         env={**os.environ, **threads, "PYTHONPATH": str(PACKAGE.parent)},
         capture_output=True,
         text=True,
@@ -50,13 +80,14 @@ def test_every_job_survives_a_full_disk_and_kills(unbroken, tmp_path):
         "prune",
         "show_budget",
     }
-    assert jobs - set(kills) == {
-        *["fetch_resnet", "extract_resnet", "write_archive", "judge_budget", "skip_surface"],
-        *["read_own_table", "apply_own_model"],
-    }
+    assert set(kills) == jobs
     assert min(kills.values()) >= 2
     broken = replace(unbroken, folder=tmp_path)
     assert broken.tables() == unbroken.tables()
+    assert checksums.verify(broken.results / "archive.zip")[1] == []
+    with zipfile.ZipFile(broken.results / "archive.zip") as archive:
+        name = "lensless/tables/leakage.csv"
+        assert archive.read(name).decode() == unbroken.tables()[name]
     for path in unbroken.results.glob("*/models/*"):
         weights, again = (
             read_bundle(p.results / path.relative_to(unbroken.results))[0]

@@ -2,9 +2,11 @@
 
 import io
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +15,8 @@ import pytest
 import yaml
 
 from gazeleak.config.home import HOME
+from gazeleak.config.load import merge
+from gazeleak.io.tensors import read_bundle
 from slurm_node import CONFIG, ask, slurm_node
 from workflow_runs import EYES, Project
 
@@ -61,3 +65,40 @@ def test_a_run_through_slurm_gives_the_tables_of_a_local_run(slurm, tmp_path):
     assert set(jobs["NCPUS"]) == {1, min(cpus, 8)}
     log = (remote.results / "lensless" / "logs" / "train_mae_gaze.log").read_text()
     assert f"on {min(cpus, 8)} threads" in log
+
+
+def test_training_that_runs_out_of_time_is_retried_with_more_and_ends_alike(slurm, tmp_path):
+    lensless = {"mae": {"pretrain": {"epochs": 60}}}
+    config = merge(SMALL, {"lensless": lensless, "cluster": {"min_cpus": 1}})
+    (tmp_path / "local").mkdir()
+    local, remote = Project(tmp_path / "local", config), Project(tmp_path, config)
+    model = Path("results/mine/lensless/models/mae_pretrain.safetensors")
+    local.finish(model, "--cores", "1")
+    shutil.copytree(local.results, remote.results)
+    (tmp_path / model).unlink()
+
+    with remote.start(model, "--profile", "slurm") as process:
+        while not list((tmp_path / model).parent.glob(".resume.*")):
+            assert process.poll() is None, process.stdout.read()
+            time.sleep(0.02)
+        # Held still, so that it is sure to outlast the shortest limit that Slurm has.
+        job = ask("squeue", "--noheader", "--format=%i").strip()
+        ask("scancel", "--signal=STOP", job)
+        first = ask("squeue", "--noheader", "--format=%l", "--jobs", job).strip()
+        ask("scontrol", "update", f"JobId={job}", "TimeLimit=1")
+        output, _ = process.communicate()
+    assert process.returncode == 0, output[-6000:]
+
+    listed = ask(
+        "sacct", "--allocations", "--parsable2", "--format=State,NCPUS,ReqMem,TimelimitRaw"
+    )
+    jobs = pd.read_csv(io.StringIO(listed), sep="|").tail(2)
+    assert jobs["State"].tolist() == ["TIMEOUT", "COMPLETED"]
+    assert jobs["NCPUS"].tolist() == [1, 2]
+    before, after = jobs["ReqMem"].str.rstrip("M").astype(int)
+    assert after == pytest.approx(2 * before, abs=1)
+    assert jobs["TimelimitRaw"].iloc[1] == pytest.approx(2 * int(first.partition(":")[0]), abs=1)
+    log = (remote.results / "lensless" / "logs" / "train_mae_pretrain.log").read_text()
+    assert "continuing after epoch" in log
+    weights, again = (read_bundle(project.folder / model)[0] for project in (local, remote))
+    assert all((weights[name] == again[name]).all() for name in weights)

@@ -28,10 +28,10 @@ class Cost:
 LOCAL = Cost(memory=5e8, seconds=30, disk=1e6, local=True)
 
 
-def cpus(cost: Cost, cluster: Cluster) -> int:
-    """The same on every attempt: another number of threads would round differently."""
-    wanted = math.ceil(cost.seconds / 60 / MINUTES_PER_CPU) if cost.parallel else 1
-    return min(cluster.max_cpus, max(cluster.min_cpus if cost.parallel else 1, wanted))
+def cpus(cost: Cost, cluster: Cluster, on_gpu: bool, attempt: int) -> int:
+    wanted = math.ceil(cost.seconds / 60 / MINUTES_PER_CPU)
+    first = max(cluster.min_cpus, wanted) if cost.parallel else 1
+    return min(cluster.max_cpus, first << (attempt - 1))
 
 
 def memory_mb(cost: Cost, cluster: Cluster, on_gpu: bool, attempt: int) -> int:
@@ -40,6 +40,6 @@ def memory_mb(cost: Cost, cluster: Cluster, on_gpu: bool, attempt: int) -> int:
 
 
 def minutes(cost: Cost, cluster: Cluster, on_gpu: bool, attempt: int) -> int:
-    speed = GPU_SPEED if on_gpu else cpus(cost, cluster) ** 0.7
+    speed = GPU_SPEED if on_gpu else cpus(cost, cluster, on_gpu, attempt=1) ** 0.7
     first = BASE_MINUTES + MARGIN * cost.seconds / 60 / speed
     return math.ceil(min(first * 2 ** (attempt - 1), 60 * cluster.max_hours))

@@ -104,7 +104,7 @@ def resources(stage: Stage, config: Config) -> dict[str, Any]:
         "mem_mb": by_attempt(costs.memory_mb),
         "runtime": by_attempt(costs.minutes),
         # Unlike `threads`, this is not capped at the login node's cores.
-        "cpus_per_task": costs.cpus(stage.cost, cluster),
+        "cpus_per_task": by_attempt(costs.cpus),
         "gpu": int(on_gpu),
         "slurm_account": cluster.account,
         "slurm_partition": (on_gpu and cluster.gpu_partition) or cluster.partition,
