@@ -20,6 +20,7 @@ lensless:
   enabled: auto         # true, false, or auto: off if it is synthetic and the other study is not
   shards: 4             # jobs that share each per-frame stage; no result depends on it
   frames: {source: synthetic, path: null}   # or manifest (a file); folders, openeds2020, openeds2019, mpiigaze (a folder)
+  bit_depth: auto       # the bits that 16-bit images use; auto: 12 if no pixel is over 4095, else 16
 
   synthetic:            # the built-in renderer
     people: 240         # in all; `split` gives them their roles
@@ -53,7 +54,7 @@ lensless:
 
   optics:
     measurements: auto  # simulated; captured, by a real camera; auto: captured if the manifest lists any
-    psf: contour        # contour, diffuser, or the path of a measured PSF
+    psf: contour        # contour, diffuser, or the path of a measured PSF: an image, .npy or .mat
     psf_seed: 0         # which generated PSF
     psf_scale: 1.0      # the PSF's longer side over the sensor's; `native` keeps a measured size
     psf_shift: [0, 0]   # sensor pixels, right and down
@@ -129,7 +130,7 @@ lensless:
 
 streams:
   enabled: auto
-  recordings: {source: synthetic, path: null}   # or manifest (a file); gear, eyenavgs, holoassist (a folder)
+  recordings: {source: synthetic, path: null}   # or manifest (a file); gear, eyenavgs, gazebasevr, holoassist (a folder)
 
   synthetic:            # the built-in generator
     people: 20

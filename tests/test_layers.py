@@ -21,7 +21,8 @@ MAY_IMPORT = {
     "jobs": STUDY | {"lensless", "streams", "report", "archive", "dag", "stages", "table"},
     "table": STUDY | {"report", "dag"},
     "api": STUDY | {"table"},
-    "cli": BASE | {"dag", "archive", "table"},
+    "check": STUDY | {"lensless", "streams", "report", "dag", "stages", "jobs"},
+    "cli": BASE | {"dag", "archive", "table", "check"},
     "__main__": {"cli"},
 }
 FILES = [path for path in PACKAGE.rglob("*.py") if path.name != "__init__.py"]

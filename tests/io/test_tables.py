@@ -7,8 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gazeleak.io import sheets, text
 from gazeleak.io.errors import InputError
-from gazeleak.io.numbers import read_counts, read_degrees, read_numbers
+from gazeleak.io.numbers import (
+    read_counts,
+    read_degrees,
+    read_numbers,
+    read_order,
+    without_sentinels,
+)
 from gazeleak.io.ordering import natural_key
 from gazeleak.io.tables import read_table
 
@@ -67,9 +74,13 @@ def test_an_ordinary_file_reads_like_its_clean_twin(tmp_path, content):
         ("person,yaw\n", "no rows"),
         ('person,yaw,note\na,1,"x\nb,2,y\n', "row 2: a quote is not closed"),
         ("", "no table"),
-        (b"PK\x03\x04", "workbook"),
+        (b"PK\x03\x04", "not an xlsx workbook"),
+        (b"\xd0\xcf\x11\xe0", "old or locked workbook"),
+        ("person,yaw\na,1,5\nb,2,25\n", "row 2: .*commas mark decimals"),
+        ("person,yaw," + "x," * 50_000, "over 20,000 columns"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cannot be read"),
     ],
+    ids=lambda value: repr(value)[:40],
 )
 def test_an_ambiguous_file_is_refused_with_place_and_cause(tmp_path, content, words):
     with pytest.raises(InputError, match=rf"table\.csv.*{words}"):
@@ -106,7 +117,78 @@ def test_names_sort_as_people_expect():
     delimiter=st.sampled_from(",;\t"),
 )
 def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, rows, delimiter):
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows([("person", "x"), *rows])
-    table = table_of(tmp_path_factory.mktemp("property"), text.getvalue())
+    written = io.StringIO()
+    csv.writer(written, delimiter=delimiter).writerows([("person", "x"), *rows])
+    table = table_of(tmp_path_factory.mktemp("property"), written.getvalue())
     assert list(zip(table.text("person"), read_numbers(table, "x"), strict=True)) == rows
+
+
+@pytest.mark.parametrize("header", ["Time (ms)", "time_ms", "TIME ms", "time [ms]", "time in ms"])
+def test_a_unit_may_follow_a_name_in_any_way(tmp_path, header):
+    table = table_of(tmp_path, f"{header},GazeX\n1,2\n", ["time", "gaze_x"])
+    assert (list(table.columns), table.units) == (["time", "gaze_x"], {"time": "ms"})
+
+
+def test_columns_that_differ_only_in_brackets_or_units_stay_apart(tmp_path):
+    table = table_of(tmp_path, "person,emb[0],emb[1],wait_ms,wait_s\na,1,2,3,4\n")
+    assert list(table.columns) == ["person", "emb_0", "emb_1", "wait_ms", "wait_s"]
+
+
+def test_rows_may_end_before_columns_that_nobody_reads(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("person,session,,remark,more\na,1,x,late\nb,2\n")
+    table = read_table(path, ["person"], optional=["session"])
+    assert (table.text("session"), len(table.doubts)) == (["1", "2"], 2)
+    with pytest.raises(InputError, match="row 3: it has 2 cells"):
+        read_table(path, ["person"], optional=["remark"])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["10", "-1", "2.5"],
+        ["frame10.png", "frame1.png", "Frame2.png"],
+        ["2026-01-01T12:00:00+00:00", "2025-12-31", "2026-01-01 13:30+02:00"],
+    ],
+)
+def test_order_comes_from_numbers_names_or_dates(tmp_path, cells):
+    table = table_of(tmp_path, "person,t\n" + "".join(f"a,{cell}\n" for cell in cells))
+    assert read_order(table, "t").tolist() == [2, 0, 1]
+
+
+@pytest.mark.parametrize("cells", [["01/02/2024", "02/01/2024"], ["left1", "right2"], ["1", ""]])
+def test_an_order_is_never_guessed(tmp_path, cells):
+    table = table_of(tmp_path, "person,t\n" + "".join(f"a,{cell}\n" for cell in cells))
+    with pytest.raises(InputError, match=r"row [23], column 't'.*neither a number nor a date"):
+        read_order(table, "t")
+
+
+def test_a_sentinel_is_missing_only_where_it_cannot_be_a_value():
+    values = np.array([[0.5, -32768, 1e8 - 1], [-32768, 32000, 1e8], [1e8, -30000, 1e8 + 1]])
+    expected = [[False] * 3, [True, False, False], [True, False, False]]
+    assert np.isnan(without_sentinels(values)).tolist() == expected
+
+
+def test_every_bad_cell_is_kept_and_ten_are_shown(tmp_path):
+    with pytest.raises(InputError, match=r"row 11.*\n\.\.\. and 15 more") as refusal:
+        read_numbers(table_of(tmp_path, "person,x\n" + "a,{oops}\n" * 25), "x")
+    assert len(refusal.value.lines) == 25
+
+
+def test_a_file_over_a_limit_is_refused_before_it_is_parsed(tmp_path, monkeypatch):
+    monkeypatch.setattr(sheets, "MAX_CELLS", 1000)
+    with pytest.raises(InputError, match="1,000 cells"):
+        table_of(tmp_path, "person,x\n" + "a,1\n" * 501)
+    monkeypatch.setattr(text, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="more than 1 GiB"):
+        table_of(tmp_path, gzip.compress(b" " * 1001))
+
+
+@given(content=st.one_of(st.binary(max_size=60), st.text('ab1.,;\t"\r\n-e', max_size=60)))
+def test_no_file_gets_anything_but_a_table_or_a_message(tmp_path_factory, content):
+    content = b"person,x\n" + (content if isinstance(content, bytes) else content.encode())
+    try:
+        table = table_of(tmp_path_factory.mktemp("property"), content)
+        assert len(read_numbers(table, "x")) == len(table.text("person")) == len(table)
+    except InputError as error:
+        assert all("table.csv" in line for line in error.lines)  # noqa: PT017

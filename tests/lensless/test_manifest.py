@@ -59,8 +59,8 @@ def test_gaze_is_right_up_and_forward(tmp_path, gaze):
         ("path,person,sesion\na,p,1\n", "looks like 'session'"),
         ("path,person,yaw\na,p,1\n", "'pitch' is missing"),
         ("path,person,yaw,pitch\na,p,1,1\nb,p,1,\n", "row 3: only part"),
-        ("path,person,yaw,pitch\na,p,350,1\n", "beyond 90"),
-        ("path,person,gaze_x,gaze_y,gaze_z\na,p,0,0,0\n", "not a unit vector"),
+        ("path,person,yaw,pitch\na,p,150,1\n", "beyond 90"),
+        ("path,person,gaze_x,gaze_y,gaze_z\na,p,0,0,2\n", "not a unit vector"),
         ("path,person,gaze_x,gaze_y,gaze_z\na,p,0,0,-1\n", "backwards"),
         ("path,person,gaze_x,gaze_y,gaze_z,yaw,pitch\na,p,0,0,1,9,0\n", "disagrees"),
     ],
@@ -80,7 +80,7 @@ def test_every_bad_image_is_reported_at_once_and_copies_are_noted(tmp_path):
     for name in "abc":
         Image.new("L", (12, 8), 9).save(tmp_path / f"{name}.png")
     frames, notes = listing(tmp_path, "path,person\na.png,p\nb.png,p\nc.png,p\n").frames, []
-    assert check_images(frames, tmp_path, notes) == (12, 8)
+    assert check_images(frames, tmp_path, notes).size == (12, 8)
     assert notes[0].startswith("2 frames repeat")
     (tmp_path / "a.png").unlink()
     (tmp_path / "c.png").write_bytes((tmp_path / "b.png").read_bytes()[:45])

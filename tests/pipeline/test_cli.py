@@ -21,6 +21,7 @@ def test_init_writes_the_defaults_and_overwrites_nothing(tmp_path):
     ("text", "words"),
     [
         (None, "no such config file"),
+        ("name: Zoë", "cannot be read as UTF-8"),
         ("", "it holds no keys"),
         ("lensless:\n  shards: 2\n optics: 1\n", "line 3: it is not YAML"),
         (
@@ -31,7 +32,7 @@ def test_init_writes_the_defaults_and_overwrites_nothing(tmp_path):
 )
 def test_a_broken_config_file_is_refused_by_name(tmp_path, text, words):
     if text is not None:
-        (tmp_path / "mine.yaml").write_text(text)
+        (tmp_path / "mine.yaml").write_text(text, encoding="cp1252")
     command = [
         sys.executable,
         "-m",

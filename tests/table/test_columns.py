@@ -127,3 +127,20 @@ def test_a_doubtful_table_is_refused(table, tmp_path, change, choice, words):
     change(table).to_csv(tmp_path / "t.csv", index=False)
     with pytest.raises(InputError, match=words):
         read(tmp_path / "t.csv", **choice)
+
+
+def test_untidy_rows_and_columns_change_nothing(tmp_path):
+    rng = np.random.default_rng(0)
+    clean = pd.DataFrame({"person": ["007", "7", "NA", "Zoë"] * 6, "time": np.arange(24) // 4})
+    clean[["a", "b"]] = rng.normal(size=(24, 2)).round(3)
+    clean.loc[[3, 9], "a"] = np.nan
+    untidy = pd.concat([clean, clean[:5]]).fillna({"a": -32768}).sample(frac=1, random_state=0)
+    untidy = untidy.rename(columns={"time": "Time ms", "a": "emb[0]", "b": "emb[1]"})
+    clean.to_csv(tmp_path / "clean.csv", index=False)
+    untidy.reset_index(names="Unnamed: 0").to_excel(tmp_path / "untidy.xlsx")
+    twin, found = (
+        prepare(read_data(tmp_path / name, Choice(columns=columns)))
+        for name, columns in (("clean.csv", ()), ("untidy.xlsx", ["*0", "*1"]))
+    )
+    assert len(found.surface.ids) == 24
+    np.testing.assert_array_equal(found.surface.take(twin.surface.ids), twin.surface.values)

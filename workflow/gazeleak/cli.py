@@ -16,6 +16,8 @@ from gazeleak.config.home import HOME
 from gazeleak.dag.messages import or_exit
 from gazeleak.io.errors import BAD_INPUT_EXIT, ERROR_MARK, some_of
 
+MOST_ERRORS = 1000
+
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
@@ -49,6 +51,16 @@ def init(path: Annotated[Path, typer.Argument()] = Path("config.yaml")) -> None:
     typer.echo(f"Wrote {path}. Edit it, then: gazeleak run --configfile {path}")
 
 
+@app.command()
+def check(
+    configs: Annotated[list[Path] | None, typer.Argument(help="default: the built-in data")] = None,
+) -> None:
+    """Read a config's input without training: what it holds, every error, and the work ahead."""
+    from gazeleak.check import command  # too slow to import for every command
+
+    or_exit(command.check, configs or [], most=MOST_ERRORS)
+
+
 class _AuditCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """`--categorical` may stand alone, and then means every column."""
@@ -71,7 +83,7 @@ def _columns(text: str) -> Any:
 
 @app.command(cls=_AuditCommand)
 def audit(
-    table: Annotated[Path, typer.Argument(help="CSV or Parquet, with a row per sample")],
+    table: Annotated[Path, typer.Argument(help="CSV, xlsx or Parquet, with a row per sample")],
     out: Annotated[Path, typer.Option(help="the folder for leakage.csv and report.html")],
     person: Annotated[str | None, _column("person")] = None,
     session: Annotated[str | None, _column("session")] = None,

@@ -12,7 +12,7 @@ for stage in PLAN.stages:
         name:
             stage.name
         input:
-            as_rule.inputs(stage, ancient, workflow),
+            as_rule.inputs(stage, PLAN, ancient, workflow),
         output:
             as_rule.outputs(stage, PLAN.reported, update, report),
         log:

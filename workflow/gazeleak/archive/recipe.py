@@ -11,7 +11,7 @@ from gazeleak.archive.allowed import REDRAWING_JOBS
 from gazeleak.io.atomic import write_text
 from gazeleak.io.errors import bad_input
 from gazeleak.io.progress import progress
-from gazeleak.io.tables import read_text
+from gazeleak.io.text import read_text
 from gazeleak.io.versions import FORMAT_VERSION, VERSION_KEY, check_version
 from gazeleak.jobs.runner import Job
 

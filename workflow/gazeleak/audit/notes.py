@@ -8,6 +8,11 @@ import pandas as pd
 from gazeleak.audit.checks import FOUND
 
 COLUMNS = ["kind", "surfaces", "protocols", "text"]
+UNEQUAL = 2
+UNEQUAL_PEOPLE = (
+    f"Some people have over {UNEQUAL} times the samples of others. Chance is therefore the largest "
+    "person's share, and the metric balanced weighs all alike."
+)
 
 
 def notes_table(about_data: Iterable[str], attacks: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
@@ -38,6 +43,9 @@ def _messages(attack: Mapping[str, Any]) -> list[tuple[str, str]]:
     if absent := attack["n_gallery"] - len(attack["classes"]):
         text = f"{absent} of {attack['n_gallery']} gallery people lack the samples to take part."
         messages.append(("note", text))
+    shares = attack.get("prior", [1])
+    if max(shares) > UNEQUAL * min(shares):
+        messages.append(("note", UNEQUAL_PEOPLE))
     if copies := attack.get("copies"):
         messages.append(
             ("note", f"{copies} evaluation samples equal an enrolled one, which raises rates.")

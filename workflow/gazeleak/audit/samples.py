@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from gazeleak import draws
-from gazeleak.io.errors import bad_input
+from gazeleak.io.errors import bad_input, raise_all
 from gazeleak.io.notes import named
 from gazeleak.io.ordering import natural_key
 
@@ -80,19 +80,25 @@ def sample_ids(samples: pd.DataFrame) -> list[str]:
 
 def refuse_partly_known(rows: pd.DataFrame, levels: Sequence[str]) -> None:
     """Each level must be known for all of a person's rows or for none; `where` names a row."""
+    problems = []
     for level in levels:
         known = rows[level].notna()
         gaps = rows[~known & known.groupby(rows["person"]).transform("any")]
-        if len(gaps):
-            raise bad_input(
-                f"{gaps['where'].iloc[0]}, column '{level}'",
-                f"the cell is empty, but other rows of '{gaps['person'].iloc[0]}' have a {level}",
+        problems += [
+            bad_input(
+                f"{where}, column '{level}'",
+                f"the cell is empty, but other rows of '{person}' have a {level}",
                 "Fill it in for all of a person's rows, or for none",
             )
+            for where, person in zip(gaps["where"], gaps["person"], strict=True)
+        ]
+    raise_all(problems)
 
 
 def lookalikes(column: pd.Series) -> list[str]:
-    """A note if some names differ only in case, as a slip of typing would make them."""
+    """A note if some names differ only as a slip of typing, or a spreadsheet, would make them."""
     names = column.dropna().drop_duplicates()
-    alike = names[names.str.casefold().duplicated(keep=False)]
-    return [f"{named(alike)} differ only in case, and count as different."] if len(alike) else []
+    plain = names.str.casefold().str.replace(r"^0*([0-9]+?)(\.0+)?$", r"\1", regex=True)
+    alike = names[plain.duplicated(keep=False)]
+    note = f"{named(alike)} differ only in case or in zeros, and count as different."
+    return [note] if len(alike) else []

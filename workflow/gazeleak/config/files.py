@@ -6,7 +6,6 @@ from pathlib import Path
 import yaml
 
 from gazeleak.io.errors import InputError, bad_input, raise_all
-from gazeleak.io.tables import read_text
 
 
 def check_config_file(path: Path) -> None:
@@ -16,7 +15,9 @@ def check_config_file(path: Path) -> None:
             path, "there is no such config file", "Correct it; targets go before --configfile"
         )
     try:
-        root = yaml.compose(read_text(path), Loader=yaml.SafeLoader)
+        root = yaml.compose(path.read_text(encoding="utf-8"), Loader=yaml.SafeLoader)
+    except (OSError, UnicodeDecodeError):  # Snakemake reads no other encoding
+        raise bad_input(path, "it cannot be read as UTF-8", "Save it so") from None
     except yaml.MarkedYAMLError as error:
         place = f"{path}, line {error.problem_mark.line + 1}" if error.problem_mark else path
         raise bad_input(

@@ -27,6 +27,15 @@ def load_config(overrides: Mapping[str, Any], files: Sequence[str | Path] = ()) 
     return checked(Config, merge(named, overrides), source)
 
 
+def load_files(files: Sequence[Path]) -> Config:
+    """As Snakemake would read them: each is laid over those before it."""
+    overrides: dict[str, Any] = {}
+    for file in files:
+        check_config_file(file)
+        overrides = merge(overrides, yaml.safe_load(file.read_bytes()))
+    return load_config(overrides, files)
+
+
 def checked(schema: type[S], values: Mapping[str, Any], source: str, section: str = "") -> S:
     """The values as the whole config, or as one of its sections; else every fault in them."""
     try:

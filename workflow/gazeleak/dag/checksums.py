@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 
 from gazeleak.io.atomic import write_text
 
@@ -26,6 +27,8 @@ def checksums(paths: Iterable[Path], cache: Path = CACHE) -> list[str]:
     for path in paths:
         try:
             stat = path.stat()
+            if not S_ISREG(stat.st_mode):  # a device or a pipe might never end
+                raise ValueError(path)
             key = str(path.absolute())
             state = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
             if key not in known or known[key][0] != state:

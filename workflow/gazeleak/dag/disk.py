@@ -1,4 +1,4 @@
-"""How much disk a plan needs."""
+"""How much disk, and how many jobs, a plan needs."""
 
 import shutil
 from collections.abc import Iterable
@@ -28,3 +28,17 @@ def disk_notice(plan: Plan) -> str:
     )
     warning = f" Only {free / 1e9:.1f} GB is free: set results_dir." if missing > free else ""
     return notice + warning
+
+
+def work_table(plan: Plan) -> list[str]:
+    """For each target: its jobs, those that a cluster would queue or are done, and its disk."""
+    lines = [f"{'target':10}{'jobs':>6}{'queued':>8}{'done':>6}{'GB':>8}"]
+    for target in ("all", "controls", "defences", "budget", "paper"):
+        stages = in_order([file.stage for file in plan.targets.get(target, [])])
+        jobs = [(stage, shard) for stage in stages for shard in stage.shards or [""]]
+        queued = sum(not stage.cost.local for stage, _ in jobs)
+        done = sum(stage.is_current(shard) for stage, shard in jobs)
+        if jobs:
+            name = "(default)" if target == "all" else target
+            lines.append(f"{name:10}{len(jobs):6}{queued:8}{done:6}{bytes_of(stages) / 1e9:8.1f}")
+    return lines

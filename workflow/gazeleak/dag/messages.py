@@ -7,17 +7,24 @@ from typing import Any, NoReturn, TypeVar
 
 from gazeleak.dag.plan import Plan
 from gazeleak.dag.stage import in_order
-from gazeleak.io.errors import BAD_INPUT_EXIT, BUDGET_EXITS, BUDGET_MARK, ERROR_MARK, InputError
+from gazeleak.io.errors import (
+    BAD_INPUT_EXIT,
+    BUDGET_EXITS,
+    BUDGET_MARK,
+    ERROR_MARK,
+    SHOWN_PROBLEMS,
+    InputError,
+)
 
 T = TypeVar("T")
 
 
-def or_exit(function: Callable[..., T], *arguments: Any) -> T:
+def or_exit(function: Callable[..., T], *arguments: Any, most: int = SHOWN_PROBLEMS) -> T:
     """Call a function; if it refuses its input, say why and exit without a traceback."""
     try:
         return function(*arguments)
     except InputError as error:
-        _exit([f"{ERROR_MARK}{line}" for line in str(error).splitlines()])
+        _exit([f"{ERROR_MARK}{line}" for line in error.shown(most)])
 
 
 def target_files(plan: Plan, target: str, workflow: Any = None) -> Callable[[Any], list[str]]:

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Collection
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,8 @@ from pydantic_core import to_jsonable_python
 
 from gazeleak.config.schema.root import Config
 from gazeleak.dag import costs
-from gazeleak.dag.stage import Stage
+from gazeleak.dag.plan import Plan
+from gazeleak.dag.stage import File, Stage, in_order
 
 # An input of every rule, and newer than any output. It counts only for jobs that are stale.
 CLOCK = ".snakemake/gazeleak/now"
@@ -26,12 +27,22 @@ def set_clock(is_main_process: bool) -> None:
         os.utime(CLOCK)
 
 
-def inputs(stage: Stage, ancient: Flag, workflow: Any) -> Callable[[Any], list[str]]:
+@cache
+def _pending_checks(plan: Plan, targets: frozenset[str]) -> list[File]:
+    """The stamps of those checks that this run's targets need, and that have yet to pass."""
+    files = [file for target in targets or ["all"] for file in plan.targets.get(target, [])]
+    stages = in_order([file.stage for file in files])
+    return [stage.stamp for stage in stages if stage.is_check and not stage.is_current()]
+
+
+def inputs(stage: Stage, plan: Plan, ancient: Flag, workflow: Any) -> Callable[[Any], list[str]]:
     """What a job waits for. `ancient` is Snakemake's, which makes it ignore a file's date.
 
     Checks and pruned stages can run again without changing anything, so a job that has nothing to
     do does not wait for them. Marking them `ancient` would not do: Snakemake then takes every
     later job for scheduled, and misses those that are stale.
+
+    A stale job also waits for every check of the run, so that no study starts on its own.
     """
 
     def listed(wildcards: Any) -> list[str]:
@@ -52,6 +63,8 @@ def inputs(stage: Stage, ancient: Flag, workflow: Any) -> Callable[[Any], list[s
             if not (is_done and file.stage.recurs)
             for path in file.paths(shard)
         ]
+        if not (is_current or stage.is_check):
+            paths += [file.path for file in _pending_checks(plan, frozenset(asked.targets))]
         return [*dict.fromkeys(paths), ancient(CLOCK) if is_current else CLOCK]
 
     return listed

@@ -73,7 +73,7 @@ def survey_recordings(settings: Streams) -> tuple[Files, float]:
     if source == "manifest":
         files = Files([path])
         with suppress(InputError):
-            files = _listed(read_table(path, ("path", "person")), ("path", "head_path"))
+            files = _listed(_any_manifest(path), ("path", "head_path"))
     elif source == "holoassist":
         names = files_in(path, source) + files_in(path, "holoassist_annotations")
         files = _inside(path, names, settings.holoassist.annotations)
@@ -96,7 +96,7 @@ def _built_in(_: Path, settings: Lensless) -> FrameSurvey:
 
 
 def _manifest(path: Path, _: Lensless) -> FrameSurvey:
-    table = read_table(path, ("path", "person"))
+    table = _any_manifest(path)
     files = _listed(table, ("path", "capture"))
     roles = Counter(role.casefold() for role in table.columns.get("role", ()))
     people = len(set(table.columns["person"]))
@@ -144,6 +144,10 @@ SURVEYS: dict[str, Callable[[Path, Lensless], FrameSurvey]] = {
     "openeds2019": _openeds2019,
     "mpiigaze": _mpiigaze,
 }
+
+
+def _any_manifest(path: Path) -> Table:
+    return read_table(path, ("path", "person"), optional=("head_path", "capture", "role"))
 
 
 def _listed(manifest: Table, columns: Sequence[str]) -> Files:

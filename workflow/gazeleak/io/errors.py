@@ -3,7 +3,8 @@
 import difflib
 import errno
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 BAD_INPUT_EXIT = 2
@@ -14,7 +15,25 @@ SHOWN_PROBLEMS = 10
 
 
 class InputError(Exception):
-    """Bad input. It is shown without a traceback, so its text must stand alone."""
+    """Bad input. It is shown without a traceback, so its text must stand alone.
+
+    It has a line for each problem. Its text shows the first few, and `lines` holds them all.
+    """
+
+    @property
+    def lines(self) -> list[str]:
+        return [line for text in self.args for line in str(text).splitlines()]
+
+    def shown(self, most: int = SHOWN_PROBLEMS) -> list[str]:
+        lines = self.lines
+        return [*lines[:most], f"... and {len(lines) - most} more."] if lines[most:] else lines
+
+    def __str__(self) -> str:
+        return "\n".join(self.shown())
+
+    def within(self, where: str) -> "InputError":
+        """The same, for a file that is named at `where`."""
+        return InputError(*(f"{where}: {line}" for line in self.lines))
 
 
 class UnsupportedError(Exception):
@@ -26,14 +45,21 @@ def bad_input(where: str | Path, cause: str, cure: str) -> InputError:
     return InputError(f"{where}: {cause}. {cure}.")
 
 
-def raise_all(problems: Sequence[InputError]) -> None:
+def raise_all(problems: Iterable[InputError]) -> None:
     """Report several problems at once, if there are any."""
-    if not problems:
-        return
-    lines = list(dict.fromkeys(str(problem) for problem in problems))
-    if len(lines) > SHOWN_PROBLEMS:
-        lines[SHOWN_PROBLEMS:] = [f"... and {len(lines) - SHOWN_PROBLEMS} more."]
-    raise InputError("\n".join(lines))
+    if lines := dict.fromkeys(line for problem in problems for line in problem.lines):
+        raise InputError(*lines)
+
+
+class Problems(list[InputError]):
+    """Those of checks that do not depend on each other, kept for `raise_all`."""
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as problem:
+            self.append(problem)
 
 
 def is_disk_full(error: OSError) -> bool:

@@ -14,7 +14,8 @@ from gazeleak.config.schema.sources import OpenEds2019, OpenEds2020
 from gazeleak.io.errors import bad_input, some_of
 from gazeleak.io.folders import files_in
 from gazeleak.io.ordering import natural_key
-from gazeleak.io.tables import Table, read_table, read_text
+from gazeleak.io.tables import Table, read_table
+from gazeleak.io.text import read_text
 
 IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff"})
 CLUTTER = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
@@ -59,7 +60,9 @@ def walk(root: Path, depth: int, inside: str = "") -> Iterator[str]:
 
 
 def clip_table(settings: OpenEds2020) -> Table | None:
-    return read_table(Path(settings.people), ("clip", "person")) if settings.people else None
+    if not settings.people:
+        return None
+    return read_table(Path(settings.people), ("clip", "person"), optional=["session"])
 
 
 def choose_clips(root: Path, settings: OpenEds2020) -> list[str]:

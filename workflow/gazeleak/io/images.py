@@ -10,12 +10,13 @@ from pathlib import Path
 import imagecodecs
 import numpy as np
 import tifffile
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from gazeleak.arrays import Array, FloatArray
 from gazeleak.io import mpiigaze
 from gazeleak.io.atomic import atomic_path
 from gazeleak.io.errors import InputError, bad_input
+from gazeleak.io.text import MAX_BYTES
 from gazeleak.io.versions import FORMAT_VERSION, VERSION_KEY
 
 MAX_PIXELS = 64_000_000
@@ -82,6 +83,13 @@ def full_scale(dtype: np.dtype[np.generic]) -> float:
     return float(2 ** (8 * dtype.itemsize) - 1) if dtype.kind == "u" else 1.0
 
 
+def to_sixteen_bits(pixels: Array, bits: int) -> Array:
+    """Pixels that fill only the lowest `bits` of their 16, scaled so that white is at the top."""
+    if bits == 16 or pixels.dtype != np.uint16:
+        return pixels
+    return np.asarray(np.rint(pixels * (full_scale(pixels.dtype) / (2**bits - 1))), np.uint16)
+
+
 def to_grey(pixels: Array) -> FloatArray:
     """Grey levels (h, w) from 0 to 1, scaled by the bit depth and never by the content."""
     values = pixels.astype(np.float32) / np.float32(full_scale(pixels.dtype))
@@ -121,6 +129,10 @@ def _explained(path: Path) -> Iterator[None]:
         raise
     except FileNotFoundError:
         raise bad_input(path, "there is no such file", "Correct the path") from None
+    except Image.DecompressionBombError:
+        raise bad_input(
+            path, f"it is over the limit of {MAX_PIXELS:,} pixels", "Shrink it"
+        ) from None
     except UnidentifiedImageError:
         raise bad_input(
             path, "it is not a PNG, JPEG, BMP or TIFF image, or is truncated", "Replace the file"
@@ -133,13 +145,16 @@ def _explained(path: Path) -> Iterator[None]:
 
 def _tiff_page(path: Path, tiff: tifffile.TiffFile, number: int) -> Array:
     page = tiff.pages[number].aspage()
-    _check_size(path, page.imagewidth, page.imagelength)
+    check_size(path, page.imagewidth, page.imagelength)
+    if page.nbytes > MAX_BYTES:
+        raise bad_input(path, "one page of it unpacks to more than 1 GiB", "Shrink it")
     ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))
     if max(ends) > tiff.filehandle.size:
         raise EOFError("its pixels run past the end of the file")
     kinds = tifffile.PHOTOMETRIC
-    if page.photometric not in (kinds.MINISBLACK, kinds.MINISWHITE, kinds.RGB):
-        return _pillow(path, number)  # palettes and other colour spaces
+    is_plain = page.photometric in (kinds.MINISBLACK, kinds.MINISWHITE, kinds.RGB)
+    if not is_plain or page.bitspersample < 8:
+        return _pillow(path, number)  # palettes, other colour spaces, and few grey levels
     pixels = page.asarray()
     if page.photometric == kinds.MINISWHITE:
         pixels = (full_scale(pixels.dtype) - pixels).astype(pixels.dtype)
@@ -152,14 +167,15 @@ def _pillow(path: Path, page: int = 0) -> Array:
         Image.open(path, formats=PILLOW_FORMATS) as image,
     ):
         image.seek(page)
-        _check_size(path, *image.size)
+        check_size(path, *image.size)
         image.load()
         if image.format == "PNG" and (data := path.read_bytes())[PNG_BIT_DEPTH_AT] == 16:
             return np.asarray(imagecodecs.png_decode(data))  # Pillow cuts colour to 8 bits
-        return np.asarray(image.convert("L" if image.mode in ("1", "L", "LA") else "RGB"))
+        upright = ImageOps.exif_transpose(image)  # as any viewer shows it
+        return np.asarray(upright.convert("L" if image.mode in ("1", "L", "LA") else "RGB"))
 
 
-def _check_size(path: Path, width: int, height: int) -> None:
+def check_size(path: Path, width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
         raise bad_input(
             path, f"it has {width}x{height} pixels, over the limit of {MAX_PIXELS:,}", "Shrink it"

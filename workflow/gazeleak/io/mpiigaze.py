@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from gazeleak.arrays import Array, FloatArray
-from gazeleak.io.errors import bad_input
+from gazeleak.io.arrays import check_matlab_size
+from gazeleak.io.errors import InputError, bad_input
 
 EYES = ("left", "right")
 MAGIC = b"MATL"
@@ -23,13 +24,14 @@ def read_day(path: Path) -> dict[str, Eye]:
     from scipy.io import loadmat  # slow to import, and most jobs that read images never need it
 
     try:
+        check_matlab_size(path)
         data = loadmat(path, variable_names=["data"])["data"]
         fields = {eye: data[eye][0, 0] for eye in EYES}
         day = {
             eye: Eye(_stack(field["image"][0, 0], 3), _stack(field["gaze"][0, 0], 2))
             for eye, field in fields.items()
         }
-    except MemoryError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:
         cause = f"it is not a MATLAB file with data.left and data.right ({error})"

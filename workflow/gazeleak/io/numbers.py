@@ -2,18 +2,29 @@
 
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
 
 import numpy as np
 
 from gazeleak.arrays import BoolArray, FloatArray, IntArray
-from gazeleak.io.errors import bad_input
+from gazeleak.io.errors import InputError, bad_input
+from gazeleak.io.ordering import natural_key
 from gazeleak.io.tables import MISSING, Table
 
 TRUE = frozenset({"1", "1.0", "1,0", "true", "yes", "valid"})
 FALSE = frozenset({"0", "0.0", "0,0", "false", "no", "invalid"})
+SENTINELS = (-32768.0, 1e8)  # which trackers write for a value that they lack
 NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?")
 PLAIN = re.compile(r"[0-9.eE+-]*")
 GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+SECONDS_PER_UNIT = {
+    **dict.fromkeys(["s", "sec", "secs", "seconds"], 1.0),
+    **dict.fromkeys(["ms", "msec", "milliseconds"], 1e-3),
+    **dict.fromkeys(["us", "\N{GREEK SMALL LETTER MU}s", "microseconds"], 1e-6),
+    **dict.fromkeys(["ns", "nanoseconds"], 1e-9),
+    "ticks": 1e-7,
+}
 DEGREES_PER_UNIT = {
     **dict.fromkeys(["deg", "degree", "degrees", "°"], 1.0),
     **dict.fromkeys(["rad", "radian", "radians"], 180 / np.pi),
@@ -28,18 +39,61 @@ def read_numbers(table: Table, column: str) -> FloatArray:
     if any("," in cell for cell in cells):
         _check_decimal_commas(table, column, cells)
         cells = [cell.replace(",", ".") for cell in cells]
-    values = np.full(len(cells), np.nan)
-    for row, cell in enumerate(cells):
-        if cell in MISSING:
-            continue
-        if not NUMBER.fullmatch(cell) or abs(value := float(cell)) == np.inf:
-            raise bad_input(
-                table.where(row, column),
-                f"'{table.columns[column][row]}' is not a number",
-                "Write a plain number, without unit or thousands separator",
-            )
-        values[row] = value
+    values = np.array([float(cell) if NUMBER.fullmatch(cell) else np.nan for cell in cells])
+    table.refuse(
+        (row for row in np.flatnonzero(~np.isfinite(values)).tolist() if cells[row] not in MISSING),
+        column,
+        "'{}' is not a number",
+        "Write a plain number, without unit or thousands separator",
+    )
     return values
+
+
+def without_sentinels(values: FloatArray) -> FloatArray:
+    """Values (n, ...) with NaN for a sentinel that lies far beyond all else in its column."""
+    marked = np.isin(values, SENTINELS)
+    if not marked.any():
+        return values
+    others = ~marked & ~np.isnan(values)
+    low = np.min(values, axis=0, where=others, initial=np.inf)
+    high = np.max(values, axis=0, where=others, initial=-np.inf)
+    is_far = np.maximum(low - values, values - high) > high - low
+    return np.where(marked & is_far, np.nan, values)
+
+
+def read_order(table: Table, column: str) -> IntArray:
+    """Each row's rank in time, from numbers, dates, or names that differ only in their digits."""
+    cells = table.columns[column]
+    try:
+        keys: list[Any] = [None if v != v else v for v in read_numbers(table, column).tolist()]
+    except InputError:
+        keys = list(map(_moment, cells))
+        if None in keys and _are_numbered(cells):
+            keys = [natural_key(cell)[0][1::2] for cell in cells]
+        elif not any(keys) and any(NUMBER.fullmatch(cell.replace(",", ".")) for cell in cells):
+            raise
+    table.refuse(
+        (row for row, key in enumerate(keys) if key is None),
+        column,
+        "'{}' is neither a number nor a date like 2026-01-31 12:00",
+        "Give every row its place in time",
+    )
+    ranks = {key: rank for rank, key in enumerate(sorted(set(keys)))}
+    return np.array([ranks[key] for key in keys])
+
+
+def _moment(cell: str) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(cell)
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _are_numbered(cells: Sequence[str]) -> bool:
+    """As frame2 and frame10 are. With more digits than a counter's, it could be 31/01/2026."""
+    shapes = {re.sub("[0-9]+", "0", cell.casefold()) for cell in cells}
+    return len(shapes) == 1 and shapes.pop().count("0") == 1 and "," not in cells[0]
 
 
 def read_counts(table: Table, column: str, blank: int | None = None) -> IntArray:
@@ -49,13 +103,8 @@ def read_counts(table: Table, column: str, blank: int | None = None) -> IntArray
     if blank is not None:
         wrong &= ~np.isnan(values)
         values[np.isnan(values)] = blank
-    if wrong.any():
-        row = int(np.argmax(wrong))
-        raise bad_input(
-            table.where(row, column),
-            f"'{table.columns[column][row]}' is not a whole number from 0 up",
-            "Correct the cell",
-        )
+    cause = "'{}' is not a whole number from 0 up"
+    table.refuse(np.flatnonzero(wrong).tolist(), column, cause, "Correct the cell")
     return values.astype(np.int64)
 
 
@@ -68,20 +117,30 @@ def read_degrees(table: Table, column: str, unit: str = "deg") -> FloatArray:
             f"'{unit}' is not a unit of angle",
             "Give it in (deg) or (rad)",
         )
-    return read_numbers(table, column) * DEGREES_PER_UNIT[unit]
+    values = read_numbers(table, column)
+    return np.where(np.isin(values, SENTINELS), np.nan, values) * DEGREES_PER_UNIT[unit]
+
+
+def seconds_per_unit(table: Table, column: str, unit: str = "s") -> float:
+    """Of a column of times. A unit in its header overrides `unit`."""
+    unit = table.units.get(column, unit)
+    if unit not in SECONDS_PER_UNIT:
+        place = f"{table.path}, column '{column}'"
+        raise bad_input(place, f"'{unit}' is not a unit of time", "Use s, ms, us, ns or ticks")
+    return SECONDS_PER_UNIT[unit]
 
 
 def read_flags(table: Table, column: str) -> BoolArray:
     """A column of true and false, or 1 and 0. A missing value is false."""
     cells = [cell.casefold() for cell in table.columns[column]]
-    if wrong := set(cells) - TRUE - FALSE - MISSING:
-        row = min(cells.index(cell) for cell in wrong)
-        raise bad_input(
-            table.where(row, column),
-            f"'{table.columns[column][row]}' is neither true nor false",
-            "Write 1 or 0",
-        )
+    wrong = {c for c in set(cells) - TRUE - FALSE - MISSING if not _is_sentinel(c)}
+    rows = (row for row, cell in enumerate(cells) if cell in wrong)
+    table.refuse(rows, column, "'{}' is neither true nor false", "Write 1 or 0")
     return np.array([cell in TRUE for cell in cells], dtype=bool)
+
+
+def _is_sentinel(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell := cell.replace(",", "."))) and float(cell) in SENTINELS
 
 
 def _plain_numbers(cells: Sequence[str]) -> FloatArray | None:

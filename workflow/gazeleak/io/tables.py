@@ -1,27 +1,34 @@
-"""The one reader of users' text tables. Cells stay text until a caller asks for numbers.
+"""The one reader of users' tables. Cells stay text until a caller asks for numbers.
 
-It imports only the standard library, since the Snakefile reads manifests while it is parsed.
+It imports nothing heavy, since the Snakefile reads manifests while it is parsed.
 """
 
-import codecs
-import csv
-import gzip
-import io
 import re
 import unicodedata
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 from pathlib import Path
 
-from gazeleak.io.errors import InputError, bad_input, nearest, some_of
+from gazeleak.io.errors import InputError, bad_input, nearest, raise_all, some_of
+from gazeleak.io.headers import name_columns
+from gazeleak.io.notes import named
+from gazeleak.io.sheets import MAX_COLUMNS, Row, Sheet, text_sheets
+from gazeleak.io.text import ZIP, decode, read_bytes, read_text
+from gazeleak.io.workbooks import workbook_sheets
 
-DELIMITERS = ",;\t|"
-HEADER_SEARCH_ROWS = 30
-MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none", "."})
-MAX_BYTES = 2**30
-MAX_COLUMNS = 20_000
-UNIT_SUFFIX = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]")
+HEADER_SEARCH_ROWS = 200
+MISSING = frozenset(
+    {"", "nan", "-nan", "nan(ind)", "-nan(ind)", "na", "<na>", "n/a", "#n/a", "null", "none", "."}
+)
+DECIMAL = re.compile(r"[+-]?[0-9]*\.[0-9]+([eE].*)?")
+SHORT_ROWS = "the header names more columns than any row has, so the last are taken to be absent"
+SPLIT_NUMBERS = (
+    "No number has a decimal point: if commas mark decimals too, save it with points, or with "
+    "semicolons between cells. Else give every row a cell per column"
+)
+NAMELESS = "a column that has values but no name is not read"
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class Table:
     columns: dict[str, Sequence[str]]
     units: dict[str, str]
     lines: Sequence[int]
+    doubts: Sequence[str] = ()  # about how it was read
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -44,15 +52,19 @@ class Table:
         place = f"{self.path}, row {self.lines[row]}"
         return f"{place}, column '{column}'" if column else place
 
+    def refuse(self, rows: Iterable[int], column: str | None, cause: str, cure: str) -> None:
+        """Report every one of the rows, if there are any. `{}` in the cause stands for its cell."""
+        cells = self.columns.get(column or "")
+        raise_all(
+            bad_input(self.where(row, column), cause.format(cells[row] if cells else ""), cure)
+            for row in rows
+        )
+
     def text(self, column: str) -> list[str]:
         """A column in which every cell must be filled."""
         cells = [unicodedata.normalize("NFC", cell) for cell in self.columns[column]]
-        if "" in cells:
-            raise bad_input(
-                self.where(cells.index(""), column),
-                "the cell is empty",
-                "Fill it in, or remove the row",
-            )
+        empty = (row for row, cell in enumerate(cells) if not cell)
+        self.refuse(empty, column, "the cell is empty", "Fill it in, or remove the row")
         return cells
 
     def optional_text(self, column: str) -> list[str | None]:
@@ -100,137 +112,118 @@ class Table:
                 )
         return ignored
 
-
-def column_name(header: str) -> str:
-    """'Gaze X (deg)' and 'gaze-x' are both 'gaze_x'."""
-    bare = UNIT_SUFFIX.fullmatch(header.strip())
-    return re.sub(r"[\s\-.]+", "_", (bare[1] if bare else header).strip().casefold())
-
-
-def read_bytes(path: Path) -> bytes:
-    """A file's bytes, unpacked if it is gzipped."""
-    try:
-        with path.open("rb") as file:
-            packed = file.read(2) == b"\x1f\x8b"
-            file.seek(0)
-            data = (gzip.GzipFile(fileobj=file) if packed else file).read(MAX_BYTES + 1)
-    except FileNotFoundError:
-        raise bad_input(path, "there is no such file", "Correct the path") from None
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise bad_input(path, f"it cannot be read ({cause})", "Name a whole file") from None
-    if len(data) > MAX_BYTES:
-        raise bad_input(path, "it holds more than 1 GiB of text", "Split it")
-    return data
+    def notes(self, what: str, known: Iterable[str]) -> list[str]:
+        """What a reader of the `known` columns must tell of this table, which it calls `what`."""
+        unused = self.unused(known)
+        notes = [f"These columns of {what} are not used: {named(unused)}."] if unused else []
+        return notes + [f"In {what}, {doubt}." for doubt in self.doubts]
 
 
-def read_text(path: Path) -> str:
-    """A file's text, from UTF-8, UTF-16 or Windows-1252."""
+def read_table(
+    path: Path,
+    required: Sequence[str],
+    optional: Collection[str] | None = None,
+    is_log: bool = False,
+) -> Table:
+    """Read a table whose header is the first row that names all `required` columns.
+
+    `optional` are the others that will be read; None means all. Rows may end before the columns
+    that nobody reads. A log, which a device wrote, may be empty, and its rows may end anywhere.
+    """
     data = read_bytes(path)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")):
-        raise bad_input(path, "it is a workbook or another binary file", "Save it as CSV")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.rstrip("\x1a")
-    raise bad_input(path, "it is not text in UTF-8, UTF-16 or Windows-1252", "Save it as UTF-8")
+    is_book = data.startswith(ZIP)
+    sheets = workbook_sheets(path, data) if is_book else text_sheets(path, decode(path, data))
+    del data
+    wanted = {*required, *(optional or ())}
+    sheet, (header_line, header) = _find_header(path, sheets, required, wanted)
+    names, units = name_columns(header, wanted)
+    read = [name for name in names if name and (optional is None or name in wanted)]
+    if twice := [name for name, count in Counter(read).items() if count > 1]:
+        place = f"{path}, row {header_line}"
+        raise bad_input(place, f"two columns are named '{twice[0]}'", "Remove one")
 
-
-def read_table(path: Path, required: Sequence[str], may_be_empty: bool = False) -> Table:
-    """Read a delimited table whose header is the first row that names all `required` columns."""
-    text = read_text(path)
-    delimiter, header_line, header = _find_header(path, text, required)
-    names = [column_name(cell) for cell in header]
-    for name in names:
-        if name and names.count(name) > 1:
-            raise bad_input(
-                f"{path}, row {header_line}", f"two columns are named '{name}'", "Remove one"
-            )
-    rows = [
-        (line, row)
-        for line, row in _rows(path, text, delimiter)
-        if line > header_line and row != header  # joined files repeat their header
-    ]
-    units = {
-        name: match[2].strip().casefold()
-        for name, cell in zip(names, header, strict=True)
-        if (match := UNIT_SUFFIX.fullmatch(cell))
-    }
-    if not rows and not may_be_empty:
+    # Joined files repeat their header.
+    rows = [(line, row) for line, row in sheet.rows() if line > header_line and row != header]
+    if not rows and not is_log:
         raise bad_input(path, "it has no rows of data", "Add some, or name another file")
-    return _assemble(path, names, units, rows)
+    ends = {name: end for end, name in enumerate(names, start=1)}
+    if is_book:  # a workbook stores no empty cell, and leaves no doubt which column one is in
+        names += [""] * (max((len(row) for _, row in rows), default=0) - len(names))
+        return replace(_assemble(path, names, rows), units=units)
+
+    names = names[: max(end for name, end in ends.items() if name)]
+    longest = max((len(row) for _, row in rows), default=len(names))
+    least = max(ends[name] for name in (required if is_log else read))
+    _check_lengths(path, sheet, rows, len(names), 0 if is_log and longest >= least else least)
+    table = _assemble(path, names[:longest], rows)
+    doubts = [*table.doubts, *([SHORT_ROWS] if longest < len(names) else [])]
+    return replace(table, units=units, doubts=doubts)
 
 
 def read_headerless(path: Path, names: Sequence[str], delimiter: str) -> Table:
     """Read a table that has no header, and perhaps no rows."""
-    return _assemble(path, names, {}, list(_rows(path, read_text(path), delimiter)))
+    (sheet,) = text_sheets(path, read_text(path), delimiter)
+    rows = list(sheet.rows())
+    _check_lengths(path, sheet, rows, len(names), len(names))
+    return _assemble(path, names, rows)
 
 
-def _assemble(
-    path: Path,
-    names: Sequence[str],
-    units: dict[str, str],
-    rows: Sequence[tuple[int, list[str]]],
-) -> Table:
-    width = max(i for i, name in enumerate(names) if name) + 1
-    for line, row in rows:
-        if len(row) < width or any(row[width:]):
-            raise bad_input(
-                f"{path}, row {line}",
-                f"it has {len(row)} cells where {width} are expected",
-                "Give every row a cell per column, and quote cells that hold the delimiter",
-            )
-    cells = list(zip(*(row[:width] for _, row in rows), strict=True)) or [()] * width
-    columns: dict[str, Sequence[str]] = {
-        name: column for name, column in zip(names, cells, strict=False) if name
-    }
-    return Table(path, columns, units, [line for line, _ in rows])
+def _check_lengths(path: Path, sheet: Sheet, rows: Sequence[Row], width: int, least: int) -> None:
+    wrong = [(line, row) for line, row in rows if len(row) < least or any(row[width:])]
+    cure = "Give every row a cell per column, and quote cells that hold the delimiter"
+    uneven = wrong or [(line, row) for line, row in rows if len(row) < width]
+    # Split at its decimal commas, a row may still fit under a header with columns to spare.
+    if uneven and sheet.delimiter == "," and _has_split_numbers(rows):
+        wrong, cure = uneven[:1], SPLIT_NUMBERS
+    cause = f"cells where {width} are expected"
+    raise_all(bad_input(f"{path}, row {n}", f"it has {len(row)} {cause}", cure) for n, row in wrong)
 
 
-def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not blank, each with its line number."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    try:
-        last_line = 0
-        for row in reader:
-            if reader.line_num > last_line + 1:
-                raise bad_input(
-                    f"{path}, row {last_line + 1}",
-                    "a quote is not closed on its line, and would swallow the rows after it",
-                    "Close or remove it",
-                )
-            last_line = reader.line_num
-            cells = [cell.strip() for cell in row]
-            if any(cells):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise bad_input(
-            f"{path}, row {reader.line_num}", f"it cannot be parsed ({error})", "Check its quotes"
-        ) from None
+def _has_split_numbers(rows: Sequence[Row]) -> bool:
+    pairs = (pair for _, row in rows for pair in pairwise(row))
+    has_points = any(DECIMAL.fullmatch(cell) for _, row in rows for cell in row)
+    return not has_points and any(a.lstrip("-").isdecimal() and b.isdecimal() for a, b in pairs)
 
 
-def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
-    candidates = []
-    for delimiter in DELIMITERS:
-        rows = _rows(path, text[: 2**20], delimiter)
+def _assemble(path: Path, names: Sequence[str], rows: Sequence[Row]) -> Table:
+    width = len(names)
+    even = (row if len(row) == width else (row + [""] * width)[:width] for _, row in rows)
+    cells = list(zip(*even, strict=True)) or [()] * width
+    columns: dict[str, Sequence[str]] = dict(zip(names, cells, strict=True))
+    columns.pop("", None)
+    first = next(i for i, name in enumerate(names) if name)  # those before it are an index
+    is_lost = any(not names[i] and any(cells[i]) for i in range(first, width))
+    return Table(path, columns, {}, [line for line, _ in rows], [NAMELESS] if is_lost else [])
+
+
+def _find_header(
+    path: Path, sheets: Sequence[Sheet], required: Sequence[str], wanted: Collection[str]
+) -> tuple[Sheet, Row]:
+    found, candidates, problems = [], [], []
+    for sheet in sheets:
         try:
-            for _, (line, row) in zip(range(HEADER_SEARCH_ROWS), rows, strict=False):
-                found = len(set(required) & {column_name(cell) for cell in row})
-                if found == len(required) and len(row) > 1:
-                    return delimiter, line, row
-                candidates.append((found, len(row), -line, row))
-        except InputError:
-            continue  # quotes that are unbalanced under one delimiter may pair up under another
+            for line, row in islice(sheet.rows(), HEADER_SEARCH_ROWS):
+                if len(row) > 2 * MAX_COLUMNS:  # which leaves room for ids and labels
+                    raise bad_input(path, f"it has over {MAX_COLUMNS:,} columns", "Take fewer")
+                names, _ = name_columns(row, wanted)
+                count = len(set(required) & set(names))
+                if count == len(required) and len(row) > 1:
+                    found.append((sheet, (line, row)))
+                    break
+                candidates.append((count, len(row), -line, names))
+        except InputError as problem:
+            problems.append(problem)  # under another delimiter, its quotes may pair up
+        if found and sheet.delimiter:
+            break
+    if len(found) > 1:
+        cause = f"the sheets {some_of(sheet.name for sheet, _ in found)} could each be the table"
+        raise bad_input(path, cause, "Keep one, or join them")
+    if found:
+        return found[0]
+    raise_all(problems[:1] if not candidates or max(candidates)[1] == 1 else [])
     if not candidates:
         raise bad_input(path, "it holds no table", "Give it a header and rows")
-    best = [column_name(cell) for cell in max(candidates)[3]]
+    best = max(candidates)[3]
     missing = ", ".join(f"'{name}'" for name in required if name not in best)
     raise bad_input(
         path,

@@ -6,6 +6,7 @@ from gazeleak.audit.notes import notes_table
 from gazeleak.audit.samples import units
 from gazeleak.io.parquet import read_frame, read_metadata
 from gazeleak.io.results import caveats, write_csv
+from gazeleak.io.tensors import read_bundle
 from gazeleak.jobs.runner import Job, run
 
 
@@ -26,7 +27,8 @@ def main(job: Job) -> None:
     if "errors" in job.inputs:
         skipped = read_metadata(job.input("errors"))["skipped"].items()
         attacks += [{"surface": "calibration", "protocol": p, "reason": why} for p, why in skipped]
-    notes = notes_table(job.settings["notes"] + about["notes"], attacks)
+    of_psf = read_bundle(job.input("psf"), False)[1]["notes"] if "psf" in job.inputs else []
+    notes = notes_table(job.settings["notes"] + of_psf + about["notes"], attacks)
     for name, table in (("people", people), ("notes", notes)):
         if name in job.outputs:
             write_csv(job.output(name), table.assign(**caveats(about)))

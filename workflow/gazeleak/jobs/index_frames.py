@@ -8,13 +8,14 @@ import pandas as pd
 
 from gazeleak.config.schema.lensless import Psf, Split, SyntheticEyes
 from gazeleak.config.schema.sources import MpiiGaze, OpenEds2019, OpenEds2020
-from gazeleak.io.errors import bad_input
+from gazeleak.io.errors import InputError, Problems, bad_input, raise_all
 from gazeleak.io.parquet import write_frame
 from gazeleak.io.shards import shard_names, shard_rows
 from gazeleak.jobs.runner import Job, log, run
 from gazeleak.lensless import roles, synthetic
 from gazeleak.lensless.index import check_images, to_samples
-from gazeleak.lensless.psf import make_psf, sensor_size
+from gazeleak.lensless.psf import MIN_AUTO_SENSOR, make_psf, sensor_size
+from gazeleak.lensless.samples import captures
 
 SCHEMAS: dict[str, type[Any]] = {
     "openeds2020": OpenEds2020,
@@ -25,11 +26,16 @@ SCHEMAS: dict[str, type[Any]] = {
 
 def main(job: Job) -> None:
     source = job.settings["source"]
-    frames, about = _built_in(job) if source == "synthetic" else _read(job, source)
-    if job.settings["shards"] > len(frames):
-        raise bad_input("config, key 'lensless.shards'", "there are fewer frames", "Lower it")
-    psf = job.section("psf", Psf)
-    make_psf(psf, sensor_size(about["frame_size"], psf))
+    psf, problems, size = job.section("psf", Psf), Problems(), (MIN_AUTO_SENSOR, MIN_AUTO_SENSOR)
+    with problems.kept():
+        frames, about = _built_in(job) if source == "synthetic" else _read(job, source)
+        size = about["frame_size"]
+        if job.settings["shards"] > len(frames):
+            raise bad_input("config, key 'lensless.shards'", "there are fewer frames", "Lower it")
+    with problems.kept():
+        make_psf(psf, sensor_size(size, psf))
+    raise_all(problems)
+
     for note in about["notes"]:
         log.warning("note: %s", note)
     write_frame(job.output("frames"), frames, {**about, "source": source})
@@ -56,17 +62,31 @@ def _read(job: Job, source: str) -> tuple[pd.DataFrame, dict[str, Any]]:
     path = Path(job.settings["path"])
     settings = job.section("reader", SCHEMAS[source]) if source in SCHEMAS else None
     # Imported by name, so that an edit to one reader reruns nothing that another has read.
-    listing = import_module(f"gazeleak.lensless.readers.{source}").read(path, settings)
-    roles.assign_roles(listing.frames, job.section("split", Split), str(path), notes=[])
-    root = path.parent if source == "manifest" else path
-    size = check_images(listing.frames, root, listing.notes)
-    if "capture" in listing.frames:  # the sensor is then the real one
-        captures = listing.frames.assign(
-            path=listing.frames["capture"], page=listing.frames["capture_page"]
-        )
-        size = check_images(captures, root, listing.notes)
-    about = {"identity": listing.identity, "synthetic": "no", "frame_size": size}
-    return to_samples(listing.frames), {**about, "notes": listing.notes}
+    reader = import_module(f"gazeleak.lensless.readers.{source}")
+    root, bits = path.parent if source == "manifest" else path, job.settings["bit_depth"]
+    problems = Problems()
+    try:
+        listing = reader.read(path, settings)
+    except InputError as problem:
+        problems.append(problem)
+        if source == "manifest":  # the images that it names can still be checked
+            with problems.kept():
+                check_images(reader.images_named(path), root, [], bits)
+        raise_all(problems)
+
+    frames = listing.frames
+    with problems.kept():
+        roles.assign_roles(frames, job.section("split", Split), str(path), notes=[])
+    with problems.kept():
+        images = check_images(frames, root, listing.notes, bits)
+        frames["bits"] = images.bits
+    if "capture" in frames:  # the sensor is then the real one
+        with problems.kept():
+            images = check_images(captures(frames), root, listing.notes, bits)
+            frames["capture_bits"] = images.bits
+    raise_all(problems)
+    about = {"identity": listing.identity, "synthetic": "no", "frame_size": images.size}
+    return to_samples(frames), {**about, "notes": listing.notes}
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from gazeleak.streams.corpus import Corpus
 from gazeleak.streams.index import build_index
 from gazeleak.streams.readers.holoassist import read_holoassist
 from gazeleak.streams.readers.manifest import read_manifest
-from gazeleak.streams.readers.named_files import read_eyenavgs, read_gear
+from gazeleak.streams.readers.named_files import read_eyenavgs, read_gazebasevr, read_gear
 from gazeleak.streams.readers.synthetic import generate
 
 
@@ -44,6 +44,7 @@ def _read(job: Job, path: Path) -> Corpus:
         "holoassist": lambda: read_holoassist(path, job.section("reader", HoloAssist)),
         "gear": lambda: read_gear(path),
         "eyenavgs": lambda: read_eyenavgs(path),
+        "gazebasevr": lambda: read_gazebasevr(path),
     }
     return readers[job.settings["source"]]()
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from gazeleak.arrays import Array, FloatArray
 from gazeleak.config.schema.lensless import Psf
-from gazeleak.io.errors import bad_input
-from gazeleak.io.images import read_image
+from gazeleak.io.errors import InputError, bad_input
 from gazeleak.lensless.masks import MASKS, generate_psf
+from gazeleak.lensless.psf_files import COLOUR_MAPPED, ONE_PIXEL, doubts_about, read_psf
 from gazeleak.lensless.resampling import resize
 
 MIN_AUTO_SENSOR = 64  # a PSF resized to fewer pixels is a blur, with none of its structure left
@@ -24,14 +24,16 @@ def sensor_size(frame_size: tuple[int, int], settings: Psf) -> tuple[int, int]:
     return frame_size[0] * factor, frame_size[1] * factor
 
 
-def make_psf(settings: Psf, sensor: tuple[int, int]) -> FloatArray:
-    """The PSF (3, h, w), scaled so that its strongest channel sums to 1."""
+def make_psf(settings: Psf, sensor: tuple[int, int], notes: list[str] | None = None) -> FloatArray:
+    """The PSF (3, h, w), scaled so that its strongest channel sums to 1. Doubts join `notes`."""
     native = settings.psf_scale == "native"
     side = max(1, round(max(sensor) * (1.0 if native else float(settings.psf_scale))))
     if settings.psf in MASKS:
         psf = generate_psf(settings.psf, settings.psf_seed, side)
     else:
-        psf = _measured(Path(settings.psf), settings, None if native else side)
+        psf, doubts = _measured(Path(settings.psf), settings, None if native else side)
+        if notes is not None:
+            notes += doubts
     psf = _shifted(psf, *settings.psf_shift)
     scaled: FloatArray = (psf / psf.sum(axis=(1, 2)).max()).astype(np.float32)
     return scaled
@@ -43,7 +45,7 @@ def _shifted(psf: FloatArray, right: int, down: int) -> FloatArray:
     return np.pad(psf, sides)
 
 
-def _measured(path: Path, settings: Psf, side: int | None) -> FloatArray:
+def _measured(path: Path, settings: Psf, side: int | None) -> tuple[FloatArray, list[str]]:
     if not path.exists():
         kinds = ", ".join(MASKS)
         raise bad_input(
@@ -51,14 +53,14 @@ def _measured(path: Path, settings: Psf, side: int | None) -> FloatArray:
             "there is no such file",
             f"Name a measured PSF, or one of: {kinds}",
         )
-    stored = read_image(path)
-    pixels = stored.astype(np.float32)
+    stored = read_psf(path)
+    pixels, doubts = stored.astype(np.float32), doubts_about(stored)
     psf = pixels[None] if pixels.ndim == 2 else np.moveaxis(pixels, -1, 0)
     corner = _darkest_corner(psf)
     dark = np.median(corner, axis=1) if settings.dark_level == "auto" else settings.dark_level
     psf = psf - np.reshape(dark, (-1, 1, 1)).astype(np.float32)
     noise = 1.4826 * np.median(np.abs(corner - np.median(corner, axis=1, keepdims=True)))
-    if stored.dtype.kind == "u":
+    if stored.dtype.kind in "iu":
         noise = max(noise, 1.0)  # noise below one count rounds to a deviation of zero
     floor = MIN_PEAK_OVER_NOISE * noise if settings.dark_level == "auto" else 0
     is_lit = psf.max() > floor
@@ -67,12 +69,17 @@ def _measured(path: Path, settings: Psf, side: int | None) -> FloatArray:
         height, width = (max(1, round(n * side / max(psf.shape[1:]))) for n in psf.shape[1:])
         psf = resize(psf, height, width)
     if not is_lit or psf.max() <= 0:
+        if COLOUR_MAPPED in doubts:  # whose white margins were taken for its dark level
+            raise InputError(f"{path}: {COLOUR_MAPPED}")
         raise bad_input(
             path,
             "the PSF is all black, or holds nothing above its dark level",
             "Name a capture of a point source, or set lensless.optics.dark_level",
         )
-    return np.broadcast_to(np.maximum(psf, 0), (3, *psf.shape[1:]))
+    psf = np.maximum(psf, 0)
+    if psf.sum(axis=0).max() > 0.5 * psf.sum():
+        doubts.append(ONE_PIXEL)
+    return np.broadcast_to(psf, (3, *psf.shape[1:])), doubts
 
 
 def _darkest_corner(psf: Array) -> Array:

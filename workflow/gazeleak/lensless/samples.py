@@ -8,14 +8,15 @@ import pandas as pd
 
 from gazeleak.arrays import Array, BoolArray, IntArray
 from gazeleak.io.errors import UnsupportedError
-from gazeleak.io.images import read_pages
+from gazeleak.io.images import read_pages, to_sixteen_bits
 
 NO_GAZE = "the frames have no gaze labels"
 ROLES = ("train", "validation", "gallery")
 GAZE = ["gaze_x", "gaze_y", "gaze_z"]
 COLUMNS = [
     *["sample_id", "person", "session", "recording", "frame", "role"],
-    *[*GAZE, "yaw", "pitch", "path", "page", "eye", "capture", "capture_page"],
+    *[*GAZE, "yaw", "pitch", "path", "page", "eye"],
+    *["bits", "capture", "capture_page", "capture_bits"],
 ]
 
 
@@ -42,7 +43,14 @@ def training_rows(samples: pd.DataFrame, need_gaze: bool) -> tuple[IntArray, Int
     return train, validation
 
 
+def captures(samples: pd.DataFrame) -> pd.DataFrame:
+    """The samples with their real captures in the place of their frames."""
+    renamed = {"capture": "path", "capture_page": "page", "capture_bits": "bits"}
+    return samples.assign(**{new: samples.get(old) for old, new in renamed.items()})
+
+
 def read_frames(samples: pd.DataFrame, root: Path) -> Iterator[Array]:
-    """The samples' source frames, as stored."""
+    """The samples' source frames, with white at the top of their type."""
     pages = [None if pd.isna(page) else int(page) for page in samples["page"]]
-    return read_pages(zip((root / path for path in samples["path"]), pages, strict=True))
+    stored = read_pages(zip((root / path for path in samples["path"]), pages, strict=True))
+    return map(to_sixteen_bits, stored, samples["bits"].fillna(16).astype(int))

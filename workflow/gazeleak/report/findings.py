@@ -65,15 +65,11 @@ def boundaries(leakage: pd.DataFrame) -> list[tuple[str, str]]:
     findings = []
     for boundary, crossing in rows.groupby(where, sort=False):
         best = crossing.loc[crossing.groupby("protocol", sort=False)["value"].idxmax()]
-        said = {
-            f"{percent(row['value'])}% {interval(row['low'], row['high'])} from "
-            f"{title(row['surface'])}": row
-            for row in best.to_dict("records")
-        }
         parts = [
-            f"{rate} under {row['protocol']} ({sharing(pd.DataFrame([row]))}; chance "
-            f"{percent(row['chance'])}%)"
-            for rate, row in said.items()
+            f"{percent(row['value'])}% {interval(row['low'], row['high'])} from "
+            f"{title(row['surface'])} under {row['protocol']} ({sharing(pd.DataFrame([row]))}; "
+            f"chance {percent(row['chance'])}%)"
+            for row in best.to_dict("records")
         ]
         findings.append((f"Boundary: {boundary}", f"Attackers name {'; '.join(parts)}."))
     return findings

@@ -31,6 +31,7 @@ def index(run: Run) -> Stage:
         # The table of people counts by its contents, like every other file.
         options = reader.model_dump(exclude={"people"}) if reader else None
         data = {"data": run.survey.files.fingerprint, "options": options}
+        data |= pick(settings, "bit_depth")
     reader_code = [] if source == "synthetic" else [f"gazeleak.lensless.readers.{source}"]
     return run.add(
         "index_frames",

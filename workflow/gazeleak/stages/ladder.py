@@ -63,7 +63,11 @@ def _tables(run: Run) -> dict[str, File]:
             "describe_study",
             {"people": "people", "notes": "notes"},
             settings={"notes": [CAPTURED if run.captured else f"The PSF is {psf}."]},
-            inputs={"samples": frames.samples(run), "scores": attacks},
+            inputs={
+                "samples": frames.samples(run),
+                "scores": attacks,
+                "psf": frames.psf(run)["psf"],
+            },
         ),
     }
 

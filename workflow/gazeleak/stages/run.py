@@ -11,7 +11,15 @@ from gazeleak.dag.stage import Stage, pick
 from gazeleak.dag.survey import FrameSurvey, gallery_size, survey_frames
 from gazeleak.io.shards import shard_names
 
-SOURCE_KEYS = ("frames", "synthetic", "split", "openeds2020", "openeds2019", "mpiigaze")
+SOURCE_KEYS = (
+    "frames",
+    "bit_depth",
+    "synthetic",
+    "split",
+    "openeds2020",
+    "openeds2019",
+    "mpiigaze",
+)
 ENCODED = {"embedding", "gspl", "pca", "bottleneck", "token", "residual", "gaze"}
 
 

@@ -23,6 +23,7 @@ class Attacked:
     scores: Sequence[File]
     errors: Sequence[File] = ()
     samples: Sequence[File] = ()
+    psf: Sequence[File] = ()
 
 
 def attacked(main: Run, variant: Variant, **changes: Any) -> Attacked:
@@ -31,7 +32,8 @@ def attacked(main: Run, variant: Variant, **changes: Any) -> Attacked:
     # Without encoders there are no measurements of the training people to learn gaze from.
     has_gaze = ENCODED & set(variant.surfaces) & set(surfaces.PREDICTIONS)
     errors = surfaces.gaze_errors(run, list(variant.surfaces)) if has_gaze else []
-    return Attacked(variant.name, variant.changes, scores, errors, frames.samples(run))
+    inputs = frames.samples(run), frames.psf(run)["psf"]
+    return Attacked(variant.name, variant.changes, scores, errors, *inputs)
 
 
 def unchanged(main: Run, names: Sequence[str]) -> Attacked:
@@ -82,7 +84,7 @@ def section(main: Run) -> Section:
         inputs={
             f"{kind}:{result.variant}": getattr(result, kind)
             for result in users_results(main)
-            for kind in ("scores", "samples")
+            for kind in ("scores", "samples", "psf")
         },
     )
     people = ladder.section(main).tables["people"]

@@ -1,6 +1,7 @@
 """Cleaning one file, alike for every reader: tidy it, cut it, and resample each segment."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from gazeleak.arrays import FloatArray
 from gazeleak.config.schema.streams import Cleaning
-from gazeleak.streams import tidying
+from gazeleak.streams import clocks, placeholders, tidying
 from gazeleak.streams.corpus import Stream
 from gazeleak.streams.geometry import present
 from gazeleak.streams.resampling import EYE, HEAD, clean_segment
@@ -26,6 +27,8 @@ class CleanFile:
     samples: int
     lost: Counter[str]
     left_out: str | None
+    rate: float | None  # Hz
+    doubts: Sequence[str]
 
     @property
     def has_head(self) -> bool:
@@ -35,18 +38,21 @@ class CleanFile:
 def clean_file(stream: Stream, rows: pd.DataFrame, settings: Cleaning) -> CleanFile:
     """`rows` are the listing's rows for this file."""
     ordered, lost = tidying.in_order(stream.gaze)
-    gaze, untrusted = tidying.trusted_gaze(ordered, settings.frozen)
+    gaze, untrusted = tidying.trusted_gaze(ordered, settings)
     lost.update(untrusted)
     head = tidying.trusted_head(stream.head)
     tidy = Stream(gaze, stream.gaze_frame, head)
-    segments = _cut(rows, ordered.time, settings)
+    # Windows count from the first gaze, however long the tracker took to find the eye.
+    begun = ordered.time >= gaze.time[0] if len(gaze.time) else slice(None)
+    segments = _cut(rows, ordered.time[begun], settings)
     spans = segments[["start", "end", "overlaps"]].itertuples(index=False, name=None)
     cleaned = [_clean(tidy, start, end, overlaps, settings) for start, end, overlaps in spans]
     for position, column in enumerate(["values", "dropped", "has_head"]):
         segments[column] = pd.Series([row[position] for row in cleaned], dtype=object)
     dropped = segments["dropped"].tolist()
     left_out = None if None in dropped else _why_unusable(tidy, ordered.time, lost, dropped)
-    return CleanFile(segments, len(stream.gaze.time), lost, left_out)
+    rate = clocks.rate_of(ordered.time)
+    return CleanFile(segments, len(stream.gaze.time), lost, left_out, rate, stream.doubts)
 
 
 def _clean(
@@ -58,12 +64,12 @@ def _clean(
     clean = clean_segment(tidy, start, end, settings)
     time = np.arange(len(clean)) / settings.rate
     # A tracker that loses the eye may report straight ahead, which in the world still moves.
-    stuck = tidying.frozen(time, clean[:, EYE], settings.frozen, STILL_EYE)
+    stuck = placeholders.frozen(time, clean[:, EYE], settings.frozen, STILL_EYE)
     if tidy.gaze_frame != "head":
         clean[stuck, EYE] = np.nan
     if present(clean[:, EYE]).mean() < settings.min_valid:
         return None, "little_gaze", False
-    live = present(clean[:, HEAD]) & ~tidying.frozen(
+    live = present(clean[:, HEAD]) & ~placeholders.frozen(
         time, clean[:, HEAD], settings.frozen, STILL_HEAD
     )
     return clean, None, bool(live.mean() >= settings.min_valid)

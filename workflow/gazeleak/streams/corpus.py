@@ -1,6 +1,6 @@
 """What every reader returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,6 +8,9 @@ import pandas as pd
 
 from gazeleak.arrays import FloatArray
 from gazeleak.config.schema.streams import GazeFrame
+from gazeleak.io.errors import InputError
+from gazeleak.io.ordering import natural_key
+from gazeleak.io.progress import progress
 
 TEXT = ["where", "path", "head_path", "person", "session", "recording", "action"]
 
@@ -27,6 +30,7 @@ class Stream:
     gaze: Track  # unit vectors
     gaze_frame: GazeFrame = "head"
     head: Track | None = None  # head-to-world quaternions, scalar last
+    doubts: Sequence[str] = ()  # about how it was read; they name nothing
 
 
 Loader = Callable[[str, str | None], Stream]
@@ -50,3 +54,18 @@ def listing(rows: pd.DataFrame) -> pd.DataFrame:
     table = rows.reindex(columns=[*TEXT, "start", "end"])
     table = table.astype({**dict.fromkeys(TEXT, "str"), "start": float, "end": float})
     return table.fillna({"where": table["path"], "recording": table["path"]})
+
+
+def load_files(
+    corpus: Corpus, problems: list[InputError]
+) -> Iterator[tuple[str, Stream, pd.DataFrame]]:
+    """Each file's path, stream and rows. One that cannot be read joins `problems` instead."""
+    by_path = {str(path): rows for path, rows in corpus.segments.groupby("path")}
+    for path in progress(sorted(by_path, key=natural_key), "reading files"):
+        where, head_path = by_path[path][["where", "head_path"]].iloc[0]
+        try:
+            stream = corpus.load(path, None if pd.isna(head_path) else head_path)
+        except InputError as problem:
+            problems.append(problem if where == path else problem.within(where))
+        else:
+            yield path, stream, by_path[path]

@@ -12,15 +12,19 @@ from gazeleak.audit.samples import LEVELS, in_time_order, sample_ids
 from gazeleak.config.schema.streams import Cleaning, Labels
 from gazeleak.io.errors import InputError, bad_input, raise_all
 from gazeleak.io.notes import named
-from gazeleak.io.ordering import natural_key
-from gazeleak.io.progress import progress
 from gazeleak.streams import selection
 from gazeleak.streams.cleaning import CleanFile, clean_file
-from gazeleak.streams.corpus import Corpus
+from gazeleak.streams.corpus import Corpus, load_files
 from gazeleak.streams.resampling import EYE, HEAD
 
 COLUMNS = ["sample_id", *LEVELS, "frame", "role", "action", "path", "start", "end"]
 UNRULY = 0.02  # the share of samples out of order that is worth a note
+CLOCKS = {
+    "out_of_order": "the clock steps back, and what it covers twice is dropped",
+    "repeated": "stamps repeat, and one sample of each is kept (see streams.format.eye)",
+    "no_time": "many rows have no time, and are dropped",
+}
+OTHER_RATE = 1.5
 SAMPLE_CAUSES = ["no_time", "repeated", "out_of_order", "invalid", "frozen"]
 
 
@@ -34,7 +38,10 @@ class Index:
 
 
 def build_index(corpus: Corpus, cleaning: Cleaning, labels: Labels, source: str) -> Index:
-    files = _clean_files(corpus, cleaning)
+    problems: list[InputError] = []
+    loaded = load_files(corpus, problems)
+    files = {path: clean_file(stream, rows, cleaning) for path, stream, rows in loaded}
+    raise_all(problems)
     notes = list(corpus.notes)
     has_head = _settle_head_pose(files, notes)
     segments = pd.concat([file.segments for file in files.values()], ignore_index=True)
@@ -48,10 +55,8 @@ def build_index(corpus: Corpus, cleaning: Cleaning, labels: Labels, source: str)
     selection.drop(segments, rare.reindex(segments.index, fill_value=False), "rare_action")
     selection.drop(segments, selection.rare_people(segments), "rare_person")
     notes += _drop_notes(left_out, segments)
-    if unruly := [
-        p for p, file in files.items() if file.lost["out_of_order"] > UNRULY * file.samples
-    ]:
-        notes.append(f"The clock steps back in {named(unruly)}; what it covers twice is dropped.")
+    notes += _file_notes(files)
+
     kept = segments[segments["dropped"].isna()]
     if kept["person"].nunique() < 2:
         raise bad_input(
@@ -65,21 +70,6 @@ def build_index(corpus: Corpus, cleaning: Cleaning, labels: Labels, source: str)
             values[:, HEAD] = np.nan
     account = _account(corpus.segments, files, segments)
     return Index(kept[COLUMNS], kept["values"].tolist(), has_head, account, notes)
-
-
-def _clean_files(corpus: Corpus, settings: Cleaning) -> dict[str, CleanFile]:
-    files, problems = {}, []
-    by_path = {str(path): rows for path, rows in corpus.segments.groupby("path")}
-    for path in progress(sorted(by_path, key=natural_key), "cleaning files"):
-        where, head_path = by_path[path][["where", "head_path"]].iloc[0]
-        try:
-            stream = corpus.load(path, None if pd.isna(head_path) else head_path)
-        except InputError as problem:
-            problems.append(problem if where == path else InputError(f"{where}: {problem}"))
-            continue
-        files[path] = clean_file(stream, by_path[path], settings)
-    raise_all(problems)
-    return files
 
 
 def _settle_head_pose(files: dict[str, CleanFile], notes: list[str]) -> bool:
@@ -103,6 +93,24 @@ def _copies(segments: pd.DataFrame) -> pd.Series:
     kept = segments.loc[segments["dropped"].isna(), "values"]
     digests = kept.map(lambda values: hashlib.blake2b(values[:, EYE].tobytes()).hexdigest())
     return digests.duplicated().reindex(segments.index, fill_value=False)
+
+
+def _file_notes(files: dict[str, CleanFile]) -> list[str]:
+    doubts: dict[str, dict[str, None]] = {}
+    for path, file in files.items():
+        unruly = [
+            text for cause, text in CLOCKS.items() if file.lost[cause] > UNRULY * file.samples
+        ]
+        for doubt in [*file.doubts, *unruly]:
+            doubts.setdefault(doubt, {})[path] = None
+    notes = [f"In {named(paths)}, {doubt}." for doubt, paths in doubts.items()]
+    rates = [file.rate for file in files.values() if file.rate and not file.left_out]
+    if rates and max(rates) > OTHER_RATE * min(rates):
+        notes.append(
+            f"The files' rates run from {min(rates):.0f} to {max(rates):.0f} Hz. If rate follows "
+            "the person, resampling leaves traces that identify."
+        )
+    return notes
 
 
 def _drop_notes(left_out: dict[str, str], segments: pd.DataFrame) -> list[str]:
@@ -131,6 +139,7 @@ def _account(
             "path": path,
             **names[path],
             "left_out": file.left_out,
+            "rate": file.rate,
             "samples": file.samples,
             **{f"samples_{cause}": file.lost[cause] for cause in SAMPLE_CAUSES},
             "segments": len(file.segments),

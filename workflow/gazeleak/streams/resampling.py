@@ -9,6 +9,7 @@ from gazeleak.streams import geometry
 from gazeleak.streams.corpus import Stream, Track
 
 EYE, HEAD = slice(0, 3), slice(3, 7)  # the columns of a clean segment
+ROUNDING = 5e-5  # seconds; a stamp in ticks or since 1970 is no finer as a float
 
 
 def clean_segment(stream: Stream, start: float, end: float, settings: Cleaning) -> FloatArray:
@@ -32,7 +33,7 @@ def resample(
     track: Track, start: float, end: float, offsets: FloatArray, settings: Cleaning
 ) -> FloatArray:
     """Unit vectors or quaternions at `start + offsets`, never interpolated across a long gap."""
-    own = slice(*np.searchsorted(track.time, [start, end]))
+    own = slice(*np.searchsorted(track.time, [start - ROUNDING, end - ROUNDING]))
     time, values = track.time[own] - start, track.values[own]
     resampled = np.full((len(offsets), values.shape[1]), np.nan)
     if not len(time):

@@ -6,6 +6,8 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from gazeleak.arrays import BoolArray, FloatArray
+from gazeleak.config.schema.streams import Cleaning
+from gazeleak.streams import geometry, placeholders
 from gazeleak.streams.corpus import Track
 from gazeleak.streams.geometry import present
 
@@ -18,22 +20,29 @@ def in_order(track: Track) -> tuple[Track, Counter[str]]:
     """The track on a strictly rising clock, and how many samples that cost, by cause."""
     rows = np.flatnonzero(~np.isnan(track.time))
     lost = Counter(no_time=len(track.time) - len(rows))
-    _, first = np.unique(track.time[rows], return_index=True)
+    # Of samples with one stamp, the rows' order must not decide which stays. NaN sorts last.
+    rows = rows[np.lexsort(track.values[rows].T)]
+    _, kept = np.unique(track.time[rows], return_index=True)
+    first = np.unique(track.time[np.sort(rows)], return_index=True)[1]
     lost["repeated"] = len(rows) - len(first)
-    rows = rows[np.sort(first)]
+    rows = rows[kept[np.argsort(first)]]
     if np.sum(np.diff(track.time[rows]) < 0) <= max(2, SHUFFLED * len(rows)):
-        rows = rows[~_strays(track.time[rows])]
+        rows = rows[~strays(track.time[rows])]
         rows = rows[~_revisited(track.time[rows])]
     lost["out_of_order"] = len(first) - len(rows)
     rows = rows[np.argsort(track.time[rows])]
     return Track(track.time[rows], track.values[rows]), lost
 
 
-def trusted_gaze(gaze: Track, frozen_seconds: float) -> tuple[Track, Counter[str]]:
+def trusted_gaze(gaze: Track, settings: Cleaning) -> tuple[Track, Counter[str]]:
     """The samples that hold gaze and are not frozen, from a track in order."""
     valid = present(gaze.values)
     time, values = gaze.time[valid], gaze.values[valid]
-    moving = ~frozen(time, values, frozen_seconds)
+    moving = ~(
+        placeholders.frozen(time, values, settings.frozen)
+        | placeholders.held(time, values, settings.max_gap)
+        | placeholders.stand_ins(values)
+    )
     lost = Counter(invalid=int(np.sum(~valid)), frozen=int(np.sum(~moving)))
     return Track(time[moving], values[moving]), lost
 
@@ -43,38 +52,27 @@ def trusted_head(head: Track | None) -> Track | None:
     if head is None:
         return None
     head, _ = in_order(head)
-    valid = present(head.values)
-    quaternions = head.values[valid]
-    if not len(quaternions):
+    valid = np.flatnonzero(present(head.values))
+    if not len(valid):
         return None
+    valid = valid[~placeholders.stand_ins(geometry.to_matrices(head.values[valid])[:, :, 2])]
+    quaternions = head.values[valid]
     # q and -q are one rotation, but halfway between them is none.
     flips = np.sum(quaternions[1:] * quaternions[:-1], axis=1) < 0
     signs = np.cumprod(np.where(np.append(False, flips), -1, 1))
     return Track(head.time[valid], quaternions * signs[:, None])
 
 
-def frozen(
-    time: FloatArray, values: FloatArray, seconds: float, tolerance: float = 1e-12
-) -> BoolArray:
-    """Which samples lie in a run of one value that lasts this long. No living eye is so still."""
-    if not len(time):
-        return np.zeros(0, dtype=bool)
-    changes = np.append(True, ~(np.abs(np.diff(values, axis=0)).max(axis=1) <= tolerance))
-    starts = np.flatnonzero(changes)
-    ends = np.append(starts[1:], len(time)) - 1
-    return np.asarray((time[ends] - time[starts] >= seconds)[np.cumsum(changes) - 1])
-
-
-def _strays(time: FloatArray) -> BoolArray:
+def strays(time: FloatArray) -> BoolArray:
     """Single stamps that are not between their neighbours, and a few together that are far off."""
     if len(time) < 3:
         return np.zeros(len(time), dtype=bool)
     # On a rising clock, gaps and all, each stamp is the median of those around it.
-    offset = np.abs(time - median_filter(time, NEIGHBOURHOOD, mode="nearest"))
-    strays: BoolArray = offset > FAR * np.median(np.abs(np.diff(time)))
+    offset = np.abs(time - median_filter(time, NEIGHBOURHOOD, mode="mirror"))
+    wild: BoolArray = offset > FAR * np.median(np.abs(np.diff(time)))
     before, here, after = time[:-2], time[1:-1], time[2:]
-    strays[1:-1] |= (before < after) & ((here < before) | (here > after))
-    return strays
+    wild[1:-1] |= (before < after) & ((here < before) | (here > after))
+    return wild
 
 
 def _revisited(time: FloatArray) -> BoolArray:

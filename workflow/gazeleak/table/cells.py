@@ -1,7 +1,7 @@
 """An audit table's cells, from text or from Parquet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +11,11 @@ import pyarrow.parquet as pq
 
 from gazeleak.arrays import FloatArray
 from gazeleak.io.errors import bad_input, some_of
+from gazeleak.io.headers import name_columns
 from gazeleak.io.numbers import read_numbers
-from gazeleak.io.tables import MAX_BYTES, MAX_COLUMNS, Table, column_name, read_table
+from gazeleak.io.sheets import MAX_COLUMNS
+from gazeleak.io.tables import Table, read_table
+from gazeleak.io.text import MAX_BYTES
 
 
 @dataclass(frozen=True)
@@ -22,9 +25,13 @@ class Cells:
     table: Table
     floats: dict[str, FloatArray]
     names: list[str]
+    _numbers: dict[str, FloatArray] = field(default_factory=dict)
 
     def numbers(self, name: str) -> FloatArray:
-        return self.floats[name] if name in self.floats else read_numbers(self.table, name)
+        if name not in self._numbers:
+            is_text = name not in self.floats
+            self._numbers[name] = read_numbers(self.table, name) if is_text else self.floats[name]
+        return self._numbers[name]
 
     def as_text(self, names: Sequence[str]) -> Table:
         """The table, with any of these columns that hold floats as text too."""
@@ -45,7 +52,7 @@ def read_cells(path: Path, person: str) -> Cells:
         table = read_table(path, [person])
         return Cells(table, {}, list(table.columns))
     stored = _read_parquet(path)
-    names = [column_name(name) for name in stored.column_names]
+    names, _ = name_columns(stored.column_names, [person])
     if person not in names or len(set(names)) < len(names) or not len(stored):
         cause = (
             f"it needs rows, the column '{person}', and no name twice (it has {some_of(names, 12)})"

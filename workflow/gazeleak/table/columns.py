@@ -11,9 +11,11 @@ import pandas as pd
 
 from gazeleak.arrays import FloatArray
 from gazeleak.audit.samples import LEVELS, refuse_partly_known
-from gazeleak.io.errors import InputError, bad_input, nearest, some_of
+from gazeleak.io.errors import InputError, Problems, bad_input, nearest, raise_all, some_of
+from gazeleak.io.headers import column_name
 from gazeleak.io.notes import named
-from gazeleak.io.tables import MISSING, column_name
+from gazeleak.io.numbers import read_order, without_sentinels
+from gazeleak.io.tables import MISSING
 from gazeleak.table.cells import Cells, read_cells
 from gazeleak.table.data import Data, encode_tokens
 
@@ -29,6 +31,8 @@ CLOCK = re.compile(
     r"(.*_)?(timestamp|clock|date|datetime|ticks)(_.*)?"
     r"|(t|ts|time|frame)(_?(s|ms|us|ns|sec|seconds|no|num|number))?"
 )
+UNNAMED = re.compile(r"unnamed:_0(_[0-9]+)?|_1")
+TIME = re.compile(r"time_(s|sec|seconds|ms|us|ns|ticks)")
 FEWEST_TO_JUDGE = 20  # rows, for a rising column to count as a clock
 
 
@@ -50,11 +54,20 @@ def read_data(path: Path, choice: Choice) -> Data:
         _matching([roles[role]], cells.names, path, f"--{role}")
     roles = {role: name for role, name in roles.items() if name in cells.names}
     rest = [name for name in cells.names if name not in roles.values()]
+    # What pandas and readr call a column without a name is an index, whatever pattern fits it.
+    spelt_out = {
+        column_name(n) for item in [*choice.columns, *choice.include] for n in item.split(",")
+    }
+    rest = [name for name in rest if name in spelt_out or not UNNAMED.fullmatch(name)]
     wanted = _matching(choice.columns, rest, path, "--columns")
     tokens = _matching(choice.categorical, rest, path, "--categorical")
-    excluded = _matching(choice.exclude, rest, path, "--exclude")
+    excluded = _matching(choice.exclude, cells.names, path, "--exclude")
     is_named = {*wanted, *_matching(choice.include, rest, path, "--include")}
     is_named |= set(tokens) if list(choice.categorical) != ["*"] else set()
+    timed = [name for name in rest if TIME.fullmatch(name) and name not in is_named | set(excluded)]
+    if len(timed) == 1 and not {"frame", "time"} & set(roles):
+        roles["time"] = rest.pop(rest.index(timed[0]))
+
     # A misspelt session would become a feature, and the protocol that needs it would be lost.
     absent = [role for role in ROLES if role not in roles]
     for name in set(rest) - is_named - set(excluded):
@@ -64,8 +77,9 @@ def read_data(path: Path, choice: Choice) -> Data:
             raise bad_input(f"{path}, column '{name}'", f"it looks like '{meant}'", cure)
 
     samples, notes = _samples(cells, roles)
+    notes += [f"In the table, {doubt}." for doubt in cells.table.doubts]
     numbers: dict[str, FloatArray] = {}
-    categories, left_out = [], []
+    categories, left_out, problems = [], [], Problems()
     for name in rest:
         if name in excluded or (wanted and name not in is_named):
             continue
@@ -76,7 +90,9 @@ def read_data(path: Path, choice: Choice) -> Data:
         ):
             categories.append(name)
         else:
-            numbers[name] = _numbers(cells, name)
+            with problems.kept():
+                numbers[name] = _numbers(cells, name)
+    raise_all(problems)
     if left_out:
         notes.append(f"Left out as ids or clocks, until --include names them: {named(left_out)}.")
     if whole := [name for name, values in numbers.items() if not np.any(np.nan_to_num(values) % 1)]:
@@ -117,29 +133,18 @@ def _samples(cells: Cells, roles: Mapping[str, str]) -> tuple[pd.DataFrame, list
     if clock is None:
         note = "There is no column frame or time, so rows are taken to be in time order."
         return samples.assign(frame=np.arange(len(samples))), [note]
-    try:
-        order: pd.Series = pd.Series(Cells(table, {}, []).numbers(clock))
-    except InputError:
-        order = pd.to_datetime(
-            pd.Series(table.columns[clock]), format="ISO8601", utc=True, errors="coerce"
-        )
-    if order.isna().any():
-        row = int(order.isna().argmax())
-        cause = (
-            f"'{table.columns[clock][row]}' is neither a number nor a date like 2026-01-31 12:00"
-        )
-        raise bad_input(table.where(row, clock), cause, "Give every row its place in time")
+    order = read_order(table, clock)
     if clock == roles.get("frame"):
-        samples["given_frame"] = order
-    return samples.assign(frame=order.rank(method="dense").astype(int)), []
+        samples["given_frame"] = _try_numbers(cells, clock)
+    return samples.assign(frame=order), []
 
 
 def _numbers(cells: Cells, name: str) -> FloatArray:
     try:
-        return cells.numbers(name)
+        return without_sentinels(cells.numbers(name))
     except InputError as error:
         advice = f"If it holds tokens, use --categorical {name}; to ignore it, --exclude {name}."
-        raise InputError(f"{error} {advice}") from None
+        raise InputError(f"{error.lines[0]} {advice}") from None
 
 
 def _try_numbers(cells: Cells, name: str) -> FloatArray | None:

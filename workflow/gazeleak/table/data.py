@@ -14,8 +14,9 @@ from gazeleak.arrays import Array, IntArray
 from gazeleak.audit.samples import LEVELS, MOMENT, lookalikes, refuse_partly_known
 from gazeleak.audit.views import MOST_CATEGORIES, Step
 from gazeleak.io.errors import bad_input
+from gazeleak.io.numbers import without_sentinels
+from gazeleak.io.sheets import MAX_COLUMNS
 from gazeleak.io.surfaces import Surface
-from gazeleak.io.tables import MAX_COLUMNS
 
 MOST_VALUES = 250_000_000
 
@@ -76,7 +77,8 @@ def from_arrays(
         raise bad_input(
             "values", "they are not all finite numbers or NaN", "For tokens, say categorical=True"
         )
-    return Data(samples, given if given.dtype.kind == "f" else given.astype(np.float64))
+    floats = given if given.dtype.kind == "f" else given.astype(np.float64)
+    return Data(samples, without_sentinels(floats))
 
 
 def with_gaps(values: Array) -> Array:
@@ -103,6 +105,13 @@ def prepare(data: Data) -> Prepared:
     """Ids follow a sample's labels and not its row, so the rows' order changes nothing."""
     gallery, values = data.samples[MOMENT].copy(), data.values
     notes = [*data.notes, *lookalikes(gallery["person"])]
+    if data.tokens < values.shape[1] and gallery.duplicated().any():  # tokens repeat by nature
+        is_copy = gallery.assign(row=[row.tobytes() for row in values]).duplicated().to_numpy()
+        if is_copy.any():
+            notes.append(
+                f"{is_copy.sum()} rows are copies of others, time and all, and count once."
+            )
+            gallery, values = gallery[~is_copy].reset_index(drop=True), values[~is_copy]
     moments = gallery.groupby(MOMENT, dropna=False)
     twin = np.zeros(len(gallery), dtype=int)
     if repeats := len(gallery) - moments.ngroups:
@@ -130,7 +139,7 @@ def prepare(data: Data) -> Prepared:
     if (gaps := np.isnan(values)).any():
         notes.append(
             f"{gaps.sum():,} values are missing. Attackers see the mean there, and are told so, "
-            "since gaps can identify too."
+            "since gaps can identify too. A lone -32768 or 1e8 counts as missing."
         )
         values = with_gaps(values)
         view.append(Step("impute"))

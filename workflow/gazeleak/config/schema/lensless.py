@@ -142,6 +142,7 @@ class Lensless(Section):
     enabled: Auto | bool
     shards: Annotated[Whole, Field(ge=1, le=1000)]
     frames: Frames
+    bit_depth: Auto | Annotated[Whole, Field(ge=8, le=16)]
     synthetic: SyntheticEyes
     openeds2020: OpenEds2020
     openeds2019: OpenEds2019

@@ -25,7 +25,7 @@ GazeFrame = Literal["head", "world", "level"]
 
 
 class Recordings(Source):
-    source: Literal["synthetic", "manifest", "gear", "eyenavgs", "holoassist"]
+    source: Literal["synthetic", "manifest", "gear", "eyenavgs", "gazebasevr", "holoassist"]
 
 
 class SyntheticStreams(Section):

@@ -48,8 +48,7 @@ def read(root: Path, settings: OpenEds2020) -> Listing:
             notes.append(f"The folder has {len(clips)} clips, of {settings.clips} asked for.")
         return Listing(frames, [CLIPS_AS_PEOPLE, *notes], identity="recording")
 
-    if unused := table.unused(("clip", "person", "session")):
-        notes.append(f"These columns of the table of people are not used: {named(unused)}.")
+    notes += table.notes("the table of people", ("clip", "person", "session"))
     owners = pd.DataFrame(
         {
             "where": [table.where(row) for row in range(len(table))],

@@ -13,9 +13,10 @@ from gazeleak.arrays import FloatArray
 from gazeleak.config.schema.streams import HoloAssist
 from gazeleak.io.errors import bad_input
 from gazeleak.io.folders import files_in
-from gazeleak.io.numbers import read_flags, read_numbers
-from gazeleak.io.tables import Table, read_headerless, read_text
-from gazeleak.streams import geometry
+from gazeleak.io.numbers import read_flags, read_numbers, without_sentinels
+from gazeleak.io.tables import Table, read_headerless
+from gazeleak.io.text import read_text
+from gazeleak.streams import clocks, geometry
 from gazeleak.streams.corpus import NO_STREAM, Corpus, Stream, Track, listing
 
 BASIS = geometry.basis(["forward", "left", "up"])
@@ -69,13 +70,18 @@ def read_eyes(path: Path) -> Track:
     table = read_headerless(path, EYE_COLUMNS, "\t")
     gaze = geometry.unit_or_missing(_columns(table, DIRECTION)) @ BASIS.T
     gaze[~read_flags(table, "valid")] = np.nan
-    return Track(read_numbers(table, "seconds"), gaze)
+    return _track(table, gaze)
 
 
 def read_head(path: Path) -> Track:
     table = read_headerless(path, HEAD_COLUMNS, "\t")
     matrices = BASIS @ _columns(table, ROTATION).reshape(-1, 3, 3) @ BASIS.T
-    return Track(read_numbers(table, "seconds"), geometry.to_quaternions(matrices))
+    return _track(table, geometry.to_quaternions(matrices))
+
+
+def _track(table: Table, values: FloatArray) -> Track:
+    track = Track(without_sentinels(read_numbers(table, "seconds")), values)
+    return Track(clocks.run_on(track, table, "seconds", is_fixed=True), values)
 
 
 def _columns(table: Table, names: Sequence[str]) -> FloatArray:

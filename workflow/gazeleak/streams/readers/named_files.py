@@ -38,6 +38,20 @@ EYENAVGS = StreamFormat(
 )
 
 
+GAZEBASEVR = StreamFormat(
+    time="n",
+    time_unit="ms",
+    gaze=["x", "y"],  # of the cyclopean eye
+    gaze_frame="head",
+    valid=None,
+    head=None,
+    euler_order="YXZ",
+    angle_unit="deg",
+    axes=("right", "up", "forward"),
+    eye=None,
+)
+
+
 def read_gear(folder: Path) -> Corpus:
     """One sitting per person, with one recording of each activity."""
     rows, notes = _parse(folder, "gear", r"(?P<person>\d+)_(?P<action>[A-Za-z]+)", "01_Reading.csv")
@@ -54,9 +68,28 @@ def read_eyenavgs(folder: Path) -> Corpus:
     return Corpus(segments, mapped_loader(folder, EYENAVGS), notes)
 
 
+def read_gazebasevr(folder: Path) -> Corpus:
+    """A name's first digit is the round, and the next three the person, who keeps them."""
+    pattern = (
+        r"([^/]+/)?S_(?P<round>[1-9])(?P<person>\d{3})_S(?P<sitting>\d)"
+        r"_(?P<recording>\d_(?P<action>[A-Z]+))"
+    )
+    rows, notes = _parse(folder, "gazebasevr", pattern, "S_1001_S1_1_VRG.csv")
+    rows["session"] = "round " + rows["round"] + ", session " + rows["sitting"]
+    if (twice := rows.duplicated(["person", "session", "recording"])).any():
+        cause = "another file has the same round, person, session and task"
+        raise bad_input(folder / rows["path"][twice].iloc[0], cause, "Remove one")
+    notes.append(
+        "GazeBaseVR's label is the task. A round's two sessions follow each other, so "
+        "cross_session does not test the months between rounds."
+    )
+    return Corpus(listing(rows), mapped_loader(folder, GAZEBASEVR), notes)
+
+
 def _parse(folder: Path, layout: str, pattern: str, example: str) -> tuple[pd.DataFrame, list[str]]:
     matches = {
-        name: re.fullmatch(rf"{pattern}\.csv(\.gz)?", name) for name in files_in(folder, layout)
+        name: re.fullmatch(rf"{pattern}(?i:\.csv(\.gz)?)", name)
+        for name in files_in(folder, layout)
     }
     rows = [{"path": name, **match.groupdict()} for name, match in matches.items() if match]
     if not rows:

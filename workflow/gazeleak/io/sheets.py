@@ -1,0 +1,55 @@
+"""A file as rows of text. Each way to read it, by a delimiter or a worksheet, is a `Sheet`."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from gazeleak.io.errors import bad_input
+
+DELIMITERS = ",;\t|"
+MAX_COLUMNS = 20_000
+MAX_ROWS = 20_000_000
+MAX_CELLS = 128_000_000
+LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+Row = tuple[int, list[str]]  # its number in the file, and its cells
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: Callable[[], Iterator[Row]]  # those that are not blank
+    name: str = ""  # in a workbook
+    delimiter: str = ""  # in text
+
+
+def text_sheets(path: Path, text: str, delimiters: str = DELIMITERS) -> list[Sheet]:
+    """Sizes are counted first, since parsed cells take many times the memory of their text."""
+    rows, cells = max(map(text.count, "\r\n")), max(map(text.count, delimiters))
+    if rows > MAX_ROWS or rows + cells > MAX_CELLS:
+        raise bad_input(path, f"it has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells", "Split it")
+    return [Sheet(partial(_rows, path, text, mark), delimiter=mark) for mark in delimiters]
+
+
+def _rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:
+    lines = (match[0] for match in LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        last_line = 0
+        for row in reader:
+            if reader.line_num > last_line + 1:
+                raise bad_input(
+                    f"{path}, row {last_line + 1}",
+                    "a quote is not closed on its line, and would swallow the rows after it",
+                    "Close or remove it",
+                )
+            last_line = reader.line_num
+            cells = list(map(str.strip, row))
+            if any(cells):
+                yield last_line, cells
+    except csv.Error as error:
+        raise bad_input(
+            f"{path}, row {reader.line_num}", f"it cannot be parsed ({error})", "Check its quotes"
+        ) from None
