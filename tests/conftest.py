@@ -1,4 +1,5 @@
 import os
+import sys
 
 # Two workers share the cores. This must come before NumPy and torch are imported.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -44,3 +45,10 @@ def resnet_file():
         return resnet_weights.download()
     except InputError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture(autouse=True)
+def exact_floats():
+    """A job run in this process leaves tiny numbers flushed to zero, which hypothesis refuses."""
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)
