@@ -61,6 +61,7 @@ class Plan:
     split_seed: int | None = None  # if given, every seed attacks this seed's folds
     window: int = 1  # frames per tile, under `tiles`
     checked: bool = False  # whether to look for copies, and to plant a signal
+    precision: str = "float32"  # the config's key of that name
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,8 @@ def fit_attack(
         return features.to(plan.device), labels.to(plan.device)
 
     n_classes = int(classes.loc[list(fold.enrolment)].max()) + 1
-    enrolment = Enrolment(*tensors(fold.training), *tensors(fold.validation), n_classes, seed)
+    sides = *tensors(fold.training), *tensors(fold.validation)
+    enrolment = Enrolment(*sides, n_classes, seed, plan.precision)
     models = {
         name: model
         for name in plan.attackers

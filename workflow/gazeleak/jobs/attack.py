@@ -23,6 +23,7 @@ def main(job: Job) -> None:
         device=choose_device(job.settings["device"], job.threads),
         split_seed=job.settings.get("split_seed"),
         checked=job.settings["checked"],
+        precision=job.settings["precision"],
     )
     surface = join([read_for_probes(p, gallery["sample_id"]) for p in job.all_inputs("surface")])
     note = {"note": surface.metadata["note"]} if "note" in surface.metadata else {}

@@ -20,7 +20,8 @@ def main(job: Job) -> None:
     if job.settings["captured"]:
         pixels = captured_frames(shard, root, camera)
     else:
-        pixels = measure_frames(shard, root, camera, job.settings["noise_seed"])
+        device = job.settings.get("device", "cpu")
+        pixels = measure_frames(shard, root, camera, job.settings["noise_seed"], device)
     pages = zip(shard["sample_id"], pixels, strict=True)
     total_bytes = len(shard) * camera.shape[0] * camera.shape[1] * 3 * 2
     levels = asdict(Levels.for_noise(camera.noise))

@@ -30,6 +30,7 @@ def main(job: Job) -> None:
         checkpoint=lambda phase: Checkpoint(
             model.with_name(f".resume.{model.name}.{phase}"), job.fingerprint
         ),
+        precision=job.settings["precision"],
     )
     key = attack_key(surface["surface"], protocol, about)
     # An action encoder's embedding is a surface too, but only under the split that trained it.

@@ -22,6 +22,7 @@ def main(job: Job) -> None:
         seed=job.settings["seed"],
         device=choose_device(job.settings["device"], job.threads),
         checkpoint=checkpoint,
+        precision=job.settings["precision"],
     )
     try:
         inputs = open_inputs(job.all_inputs("data"), samples)

@@ -41,6 +41,7 @@ class Recipe:
     seed: int
     device: torch.device
     checkpoint: Checkpoint | None = None
+    precision: str = "float32"  # of training; surfaces are always extracted in float32
 
 
 def pretrain(recipe: Recipe, inputs: Rows, samples: pd.DataFrame) -> Stored:
@@ -55,7 +56,7 @@ def pretrain(recipe: Recipe, inputs: Rows, samples: pd.DataFrame) -> Stored:
         predicted, true = model(torch.from_numpy(inputs[batch]).to(recipe.device))
         return nn.functional.mse_loss(trust * predicted, true)
 
-    task = Task(f"{recipe.model} pretraining", model, loss, *rows)
+    task = Task(f"{recipe.model} pretraining", model, loss, *rows, precision=recipe.precision)
     record = train(task, recipe.schedule, recipe.seed, recipe.checkpoint)
     mean_image = Task(task.name, model, lambda batch: loss(batch, trust=0.0), *rows)
     baseline = mean_loss(mean_image, recipe.schedule.batch_size, recipe.seed)
@@ -93,7 +94,7 @@ def train_gaze(
         chords = (gaze - torch.from_numpy(truth[batch]).to(recipe.device)).norm(dim=1)
         return torch.rad2deg(chords.mean())
 
-    task = Task(f"{recipe.model} gaze training", model, loss, *rows)
+    task = Task(f"{recipe.model} gaze training", model, loss, *rows, precision=recipe.precision)
     record = train(task, recipe.schedule, recipe.seed, recipe.checkpoint)
     offsets = truth[rows[1]] - angles.normalise(truth[rows[0]].mean(axis=0))
     baseline = float(np.degrees(np.linalg.norm(offsets, axis=1).mean()))

@@ -1,6 +1,6 @@
 """What the gaze models share: a body whose output is a surface, and a head that reads gaze."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -44,15 +44,23 @@ class Standardise(nn.Module):
 class GazeModel(nn.Module):
     mean_gaze: torch.Tensor
 
-    def __init__(self, shape: tuple[int, ...], body: nn.Module, head: nn.Module) -> None:
+    def __init__(
+        self,
+        shape: tuple[int, ...],
+        body: nn.Module,
+        head: nn.Module,
+        run_body: Callable[[nn.Module, torch.Tensor], torch.Tensor] = nn.Module.__call__,
+    ) -> None:
         super().__init__()
+        self.run_body = run_body
         self.standardise, self.body, self.head = Standardise(shape), body, head
         self.register_buffer("mean_gaze", torch.tensor([0.0, 0.0, 1.0]))
 
     def forward(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """The surface (n, width) and unit gaze (n, 3)."""
-        features = self.body(self.standardise(inputs))
-        gaze = self.mean_gaze + HEAD_GAIN * self.head(features)
+        features = self.run_body(self.body, self.standardise(inputs)).float()
+        with torch.autocast(inputs.device.type, enabled=False):  # bfloat16 is too coarse for angles
+            gaze = self.mean_gaze + HEAD_GAIN * self.head(features)
         return features, nn.functional.normalize(gaze, dim=1)
 
 

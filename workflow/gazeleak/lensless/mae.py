@@ -3,18 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-import timm
 import torch
-from timm.models.vision_transformer import Block
 from torch import nn
 
 from gazeleak.lensless.gaze_model import GazeModel, Standardise
+from gazeleak.lensless.transformer import class_token, run_blocks
 
 DECODER_HEAD_WIDTH = 32
 
 
 def build_backbone(side: int, architecture: Mapping[str, Any]) -> Any:
     """An untrained ViT whose output is its class token."""
+    import timm  # it takes seconds, which the jobs of the other encoders are spared
+
     return timm.create_model(
         f"{architecture['backbone']}_patch16_224",
         pretrained=False,
@@ -27,13 +28,15 @@ def build_backbone(side: int, architecture: Mapping[str, Any]) -> Any:
 
 def build_mae(shape: tuple[int, ...], architecture: Mapping[str, Any]) -> GazeModel:
     backbone = build_backbone(shape[-1], architecture)
-    return GazeModel(shape, backbone, nn.Linear(backbone.embed_dim, 3))
+    return GazeModel(shape, backbone, nn.Linear(backbone.embed_dim, 3), class_token)
 
 
 class MaskedAutoencoder(nn.Module):
     """The backbone sees a few patches; a small decoder predicts the others from its output."""
 
     def __init__(self, shape: tuple[int, ...], architecture: Mapping[str, Any]) -> None:
+        from timm.models.vision_transformer import Block
+
         super().__init__()
         self.standardise = Standardise(shape)
         self.body = build_backbone(shape[-1], architecture)
@@ -69,15 +72,17 @@ class MaskedAutoencoder(nn.Module):
         each = torch.arange(len(images), device=images.device)[:, None]
         vit = self.body
         patches = vit.patch_embed(images) + vit.pos_embed[:, 1:]  # (n, patches, width)
-        class_token = (vit.cls_token + vit.pos_embed[:, :1]).expand(len(images), -1, -1)
-        encoded = vit.norm(vit.blocks(torch.cat([class_token, patches[each, shown]], dim=1)))
-        encoded = self.narrow(encoded)  # (n, 1 + visible, width)
+        first = (vit.cls_token + vit.pos_embed[:, :1]).expand(len(images), -1, -1)
+        encoded = run_blocks(vit.blocks, torch.cat([first, patches[each, shown]], dim=1))
+        encoded = self.narrow(vit.norm(encoded)).float()  # (n, 1 + visible, width)
         positions = self.positions[0]
         tokens = [
             encoded[:, :1],
             encoded[:, 1:] + positions[shown],
             self.mask_token + positions[hidden],
         ]
-        predicted = self.decoder(torch.cat(tokens, dim=1))[:, -hidden.shape[1] :]
+        *blocks, norm, to_pixels = self.decoder
+        decoded = run_blocks(blocks, torch.cat(tokens, dim=1), slice(-hidden.shape[1], None))
+        predicted = to_pixels(norm(decoded)).float()
         pixels = nn.functional.unfold(images, self.patch_size, stride=self.patch_size)
         return predicted, pixels.transpose(1, 2)[each, hidden]

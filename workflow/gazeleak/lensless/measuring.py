@@ -1,13 +1,13 @@
 """The stored pixels of each sample's measurement."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from gazeleak import draws
-from gazeleak.arrays import Array
+from gazeleak.arrays import Array, FloatArray
 from gazeleak.io.images import full_scale, to_grey
 from gazeleak.io.progress import progress
 from gazeleak.lensless.optics import Camera, Levels
@@ -15,12 +15,24 @@ from gazeleak.lensless.resampling import resize
 from gazeleak.lensless.samples import read_frames
 
 
-def measure_frames(samples: pd.DataFrame, root: Path, camera: Camera, seed: int) -> Iterator[Array]:
-    """A sample's noise depends on the seed and on its id alone."""
+def measure_frames(
+    samples: pd.DataFrame, root: Path, camera: Camera, seed: int, device: str = "cpu"
+) -> Iterator[Array]:
+    """A sample's noise depends on the seed and on its id alone, whatever the device."""
     levels = Levels.for_noise(camera.noise)
-    frames = zip(samples["sample_id"], read_frames(samples, root), strict=True)
-    for name, frame in progress(frames, "frames", len(samples)):
-        yield levels.encode(camera.measure(to_grey(frame), draws.generator(seed, "noise", name)))
+    frames = map(to_grey, read_frames(samples, root))
+    exposures = _on_gpu(camera, frames) if device == "cuda" else map(camera.expose, frames)
+    named = zip(samples["sample_id"], exposures, strict=True)
+    for name, exposure in progress(named, "frames", len(samples)):
+        yield levels.encode(camera.add_noise(*exposure, draws.generator(seed, "noise", name)))
+
+
+def _on_gpu(camera: Camera, frames: Iterable[FloatArray]) -> Iterator[tuple[FloatArray, float]]:
+    """Only where the config names CUDA: merely to look for it, each job would import torch."""
+    from gazeleak.lensless.batched_optics import expose_in_batches
+    from gazeleak.training.device import choose_device
+
+    return expose_in_batches(camera, frames, choose_device("cuda", 1))
 
 
 def captured_frames(samples: pd.DataFrame, root: Path, camera: Camera) -> Iterator[Array]:

@@ -1,5 +1,6 @@
 """The forward model: from a grey frame to a lensless measurement."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,32 +38,81 @@ class Levels:
         return (values - self.black) / (self.white - self.black)
 
 
+class Convolver:
+    """Circular convolution with each channel of a PSF, over at least `size` (rows, columns)."""
+
+    def __init__(self, psf: FloatArray, size: Sequence[int]) -> None:
+        self.size = [fft.next_fast_len(n, real=True) for n in size]
+        self._spectra = fft.rfft2(psf, self.size)
+
+    def channels(self, scene: FloatArray) -> Iterator[FloatArray]:
+        """The channels of a grey scene are equal, so they share one FFT."""
+        # Rows first, so that those of the padding need no transform.
+        spectrum = fft.fft(fft.rfft(scene, self.size[1]), self.size[0], axis=0, overwrite_x=True)
+        for psf_spectrum in self._spectra:
+            rows = fft.ifft(spectrum * psf_spectrum, axis=0, overwrite_x=True)
+            yield fft.irfft(rows, self.size[1])
+
+
 class Camera:
     """A PSF (3, h, w) in front of a sensor of (width, height) pixels."""
 
     def __init__(self, psf: FloatArray, sensor: tuple[int, int], noise: float) -> None:
-        self.shape = sensor[1], sensor[0]
-        self.noise = noise
-        self._full = [n + m - 1 for n, m in zip(self.shape, psf.shape[1:], strict=True)]
+        self.psf, self.shape, self.noise = psf.astype(np.float32), (sensor[1], sensor[0]), noise
+        self.full_shape = [n + m - 1 for n, m in zip(self.shape, psf.shape[1:], strict=True)]
+        corner = [(full - n) // 2 for full, n in zip(self.full_shape, self.shape, strict=True)]
+        self.window = tuple(slice(at, at + n) for at, n in zip(corner, self.shape, strict=True))
         # Padding to the full length is what makes the convolution linear rather than circular.
-        self._padded = [fft.next_fast_len(n, real=True) for n in self._full]
-        self._spectrum = fft.rfft2(psf.astype(np.float32), self._padded)
-        self.white = float(self.convolve(np.ones(self.shape, np.float32)).max())
+        self._linear = Convolver(self.psf, self.full_shape)
+        white = np.ones(self.shape, np.float32)
+        self.white = float(self.convolve(white).max())
+        # With less, the ends wrap round onto each other, but this much keeps them off the sensor.
+        sides = zip(self.full_shape, corner, psf.shape[1:], strict=True)
+        self._short = Convolver(self.psf, [max(full - at, m) for full, at, m in sides])
+        self._is_short_enough = self.psf.min() >= 0 and self._expose_short(white) is not None
 
     def convolve(self, scene: FloatArray) -> FloatArray:
-        """Px, uncropped. The three channels of a grey scene are equal, so they share one FFT."""
-        product = fft.rfft2(scene, self._padded) * self._spectrum
-        full: FloatArray = fft.irfft2(product, self._padded)[:, : self._full[0], : self._full[1]]
-        return full
+        """Px, uncropped."""
+        rows, columns = self.full_shape
+        return np.stack([channel[:rows, :columns] for channel in self._linear.channels(scene)])
 
     def crop(self, full: FloatArray) -> FloatArray:
         """The centre of Px, which is all that the sensor catches."""
-        top, left = ((n - m) // 2 for n, m in zip(self._full, self.shape, strict=True))
-        return full[:, top : top + self.shape[0], left : left + self.shape[1]]
+        return full[:, *self.window]
+
+    def expose(self, frame: FloatArray) -> tuple[FloatArray, float]:
+        """What the sensor catches (3, h, w) of a grey frame, and the peak of all Px. White is 1."""
+        scene = resize(frame, *self.shape) / self.white
+        if self._is_short_enough and scene.min() >= 0 and (exposed := self._expose_short(scene)):
+            return exposed
+        caught, peaks = [], []
+        for channel in self._linear.channels(scene):
+            caught.append(channel[self.window])
+            peaks.append(float(channel.max()))
+        return np.stack(caught), max(peaks)
+
+    def add_noise(self, clean: FloatArray, peak: float, rng: np.random.Generator) -> FloatArray:
+        noisy = rng.standard_normal(clean.shape, dtype=np.float32)
+        noisy *= self.noise * max(peak, 0.0)
+        noisy += clean
+        return noisy
 
     def measure(self, frame: FloatArray, rng: np.random.Generator) -> FloatArray:
         """A noisy measurement (3, h, w) of a grey frame; an all-white frame peaks at 1."""
-        full = self.convolve(resize(frame, *self.shape)) / self.white
-        clean = self.crop(full)
-        sigma = self.noise * max(float(full.max()), 0.0)
-        return clean + sigma * rng.standard_normal(clean.shape, dtype=np.float32)
+        return self.add_noise(*self.expose(frame), rng)
+
+    def _expose_short(self, scene: FloatArray) -> tuple[FloatArray, float] | None:
+        """None if the peak is in doubt.
+
+        Light only adds up, so no value of Px exceeds the one that it wraps onto. A highest value
+        onto which nothing has wrapped is therefore the true peak.
+        """
+        sides = zip(self.full_shape, self._short.size, strict=True)
+        top, left = (max(full - size, 0) for full, size in sides)
+        caught, peak, wrapped = np.empty((len(self.psf), *self.shape), np.float32), 0.0, 0.0
+        for plane, channel in zip(caught, self._short.channels(scene), strict=True):
+            plane[:] = channel[self.window]
+            peak = max(peak, float(channel[top:, left:].max()))
+            edges = channel[:top], channel[top:, :left]
+            wrapped = max(wrapped, *(float(edge.max(initial=0)) for edge in edges))
+        return (caught, peak) if peak >= wrapped else None

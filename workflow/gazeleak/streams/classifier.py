@@ -15,6 +15,7 @@ from gazeleak.config.schema.streams import Encoders
 from gazeleak.streams.contrastive import supcon_loss
 from gazeleak.streams.networks import Backbone, build_head
 from gazeleak.training.loop import Stopping, Task, batches_of, train
+from gazeleak.training.precision import settle
 from gazeleak.training.resume import Checkpoint
 from gazeleak.training.weights import prefixed, weights_of
 
@@ -68,8 +69,14 @@ def fit_classifier(
     seed: int,
     device: torch.device,
     checkpoint: Callable[[str], Checkpoint | None] = lambda _: None,
+    precision: str = "float32",
 ) -> Classifier:
     """`checkpoint` gives the resume file for a phase's name."""
+    # On a processor bfloat16 makes layers as small as these no faster.
+    precision = "float32" if (precision, device.type) == ("auto", "cpu") else precision
+    precision = settle(precision, device)
+    if begun := checkpoint(f"{seed}.pretrain"):
+        precision = begun.adopt_arithmetic(precision)
     training = np.arange(lesson.n_training)
     # Shuffled once, so that a contrastive batch is not all one person's.
     validation = draws.generator("validation").permutation(
@@ -78,7 +85,7 @@ def fit_classifier(
     labels = torch.tensor(lesson.labels, device=device)
 
     torch.manual_seed(draws.integer_seed(seed, "backbone"))
-    backbone = Backbone(lesson.layout, settings)
+    backbone = Backbone(lesson.layout, settings, precision)
     backbone.scaling.fit(lesson.segments[: lesson.n_training])
     backbone.to(device)
 
@@ -86,8 +93,16 @@ def fit_classifier(
         embeddings = backbone([lesson.segments[row] for row in rows])
         return supcon_loss(embeddings, labels[torch.from_numpy(rows)], settings.temperature)
 
+    name = f"seed {seed}, pretraining"
     task = Task(
-        f"seed {seed}, pretraining", backbone, contrastive, training, validation, slow=False
+        name,
+        backbone,
+        contrastive,
+        training,
+        validation,
+        slow=False,
+        precision=precision,
+        casts_itself=True,
     )
     first = train(task, settings.pretrain, seed, checkpoint(f"{seed}.pretrain"), LAST_EPOCH)
 

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 import torch
 from torch import nn
-from torch.nn.utils.rnn import PackedSequence
 
-from gazeleak.arrays import FloatArray
+from gazeleak.arrays import FloatArray, IntArray
 from gazeleak.config.schema.streams import Encoders
+from gazeleak.streams.convolution import convolve, pool_pairs
+from gazeleak.streams.recurrence import mean_states
+from gazeleak.training.precision import mixed
 
 LAYERS = 3
-LENGTH_STEP = 256
+SEGMENTS_AT_ONCE = 64
 HEAD_WIDTH = 64
 
 
@@ -34,8 +36,9 @@ class Scaling(nn.Module):
 
     def fit(self, segments: Sequence[FloatArray]) -> None:
         count = total = squares = torch.zeros_like(self.mean, dtype=torch.float64)
-        for segment in segments:
-            steps = self._compress(torch.tensor(segment, dtype=torch.float64))
+        for start in range(0, len(segments), SEGMENTS_AT_ONCE):
+            some = np.concatenate(segments[start : start + SEGMENTS_AT_ONCE], dtype=np.float64)
+            steps = self._compress(torch.from_numpy(some))
             count = count + (~steps.isnan()).sum(dim=0)
             total, squares = total + steps.nansum(dim=0), squares + steps.square().nansum(dim=0)
         if self.is_image:  # one scale for all pixels, as a convolution expects
@@ -57,38 +60,29 @@ class TimeConvolutions(nn.Module):
 
     def __init__(self, layout: Mapping[str, Any], channels: int) -> None:
         super().__init__()
-        self.pool: int = layout.get("pool", 1)
+        self.halves: bool = {1: False, 2: True}[layout.get("pool", 1)]
         widths, groups = [layout["shape"][0], *[channels] * (LAYERS - 1)], layout.get("groups", 1)
         self.convolutions = nn.ModuleList(
             nn.Conv1d(width, channels, 3, padding=1, groups=groups, bias=False) for width in widths
         )
         self.norms = nn.ModuleList(nn.BatchNorm1d(channels) for _ in widths)
 
-    def forward(self, steps: torch.Tensor, lengths: list[int]) -> tuple[torch.Tensor, list[int]]:
-        # Each segment starts on a multiple of the total pooling, and zeros part it from the next.
-        stride = self.pool**LAYERS
-        sizes = torch.tensor(lengths)
-        slots = (-(-sizes // stride) + 1) * stride
-        starts = slots.cumsum(0) - slots
-        places = _places(starts, sizes).to(steps.device)
-        # torch compiles and keeps a convolution for each length that it meets, so use few.
-        length = -(-int(slots.sum()) // LENGTH_STEP) * LENGTH_STEP
-        line = steps.new_zeros(length, steps.shape[1]).index_copy(0, places, steps)
+    def forward(self, steps: torch.Tensor, sizes: IntArray) -> tuple[torch.Tensor, IntArray]:
         for convolution, norm in zip(self.convolutions, self.norms, strict=True):
-            convolved = convolution(line.T[None])[0].T
-            active = norm(convolved.index_select(0, places)).relu()
-            line = convolved.new_zeros(convolved.shape).index_copy(0, places, active)
-            line = line.view(-1, self.pool, line.shape[1]).amax(dim=1)
-            starts, sizes = starts // self.pool, -(-sizes // self.pool)
-            places = _places(starts, sizes).to(steps.device)
-        return line.index_select(0, places), sizes.tolist()
+            assert isinstance(convolution, nn.Conv1d)
+            steps = norm(convolve(convolution, steps, sizes))
+            if self.halves:
+                steps, sizes = pool_pairs(steps, sizes)
+            steps = steps.relu()
+        return steps, sizes
 
 
 class ImageConvolutions(nn.Module):
     """2-D convolutions of each map on its own."""
 
-    def __init__(self, layout: Mapping[str, Any], channels: int) -> None:
+    def __init__(self, layout: Mapping[str, Any], channels: int, precision: str) -> None:
         super().__init__()
+        self.precision = precision
         self.shape: list[int] = layout["shape"]
         layers: list[nn.Module] = []
         side, width = self.shape[0], 1
@@ -105,19 +99,30 @@ class ImageConvolutions(nn.Module):
             nn.ReLU(),
         ]
         self.layers = nn.Sequential(*layers, nn.Flatten(), *flat)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def forward(self, steps: torch.Tensor, lengths: list[int]) -> tuple[torch.Tensor, list[int]]:
-        return self.layers(steps.view(-1, 1, *self.shape)), lengths
+    def forward(self, steps: torch.Tensor, sizes: IntArray) -> tuple[torch.Tensor, IntArray]:
+        with mixed(self.precision if self.training else "float32", steps.device):
+            return self.layers(steps.view(-1, 1, *self.shape)).float(), sizes
 
 
 class Backbone(nn.Module):
-    """Segments, each (steps, width), to embeddings (n, embedding)."""
+    """Segments, each (steps, width), to embeddings (n, embedding).
 
-    def __init__(self, layout: Mapping[str, Any], settings: Encoders) -> None:
+    `precision` is that of the maps' convolutions in training. Traces stay float32: what tells
+    people apart may be a movement smaller than bfloat16's steps.
+    """
+
+    def __init__(
+        self, layout: Mapping[str, Any], settings: Encoders, precision: str = "float32"
+    ) -> None:
         super().__init__()
-        self.scaling = Scaling(layout)
-        front = ImageConvolutions if self.scaling.is_image else TimeConvolutions
-        self.front = front(layout, settings.channels)
+        self.scaling, self.precision = Scaling(layout), precision
+        self.front = (
+            ImageConvolutions(layout, settings.channels, precision)
+            if self.scaling.is_image
+            else TimeConvolutions(layout, settings.channels)
+        )
         self.gru = nn.GRU(settings.channels, settings.hidden, bidirectional=True)
         self.embed = nn.Sequential(
             nn.Dropout(settings.dropout),
@@ -127,19 +132,8 @@ class Backbone(nn.Module):
 
     def forward(self, segments: Sequence[FloatArray]) -> torch.Tensor:
         steps = torch.from_numpy(np.concatenate(segments)).to(self.scaling.mean.device)
-        features, lengths = self.front(self.scaling(steps), [len(segment) for segment in segments])
-        # Packed for the GRU by hand: step by step, longest segment first. torch's own packing
-        # pads first, and its backward pass then costs more than the rest of the network.
-        sizes = torch.tensor(lengths)
-        owners = torch.arange(len(sizes)).repeat_interleave(sizes)
-        times = _places(torch.zeros_like(sizes), sizes)
-        ranks = sizes.argsort(descending=True, stable=True).argsort()
-        order = (times * len(sizes) + ranks[owners]).argsort()
-        packed = PackedSequence(features.index_select(0, order.to(steps.device)), times.bincount())
-        outputs = self.gru(packed)[0].data
-        sums = outputs.new_zeros(len(sizes), outputs.shape[1])
-        sums = sums.index_add(0, owners[order].to(steps.device), outputs)
-        embeddings: torch.Tensor = self.embed(sums / sizes.to(steps.device)[:, None])
+        features, sizes = self.front(self.scaling(steps), np.array([len(s) for s in segments]))
+        embeddings: torch.Tensor = self.embed(mean_states(self.gru, features, sizes))
         return embeddings
 
 
@@ -150,9 +144,3 @@ def build_head(settings: Encoders, classes: int) -> nn.Module:
         layers += [nn.Linear(width, HEAD_WIDTH, bias=False), nn.BatchNorm1d(HEAD_WIDTH), nn.ReLU()]
         layers.append(nn.Dropout(settings.dropout))
     return nn.Sequential(*layers, nn.Linear(HEAD_WIDTH, classes))
-
-
-def _places(starts: torch.Tensor, sizes: torch.Tensor) -> torch.Tensor:
-    """The positions that the segments fill, in order."""
-    shifts = starts - (sizes.cumsum(0) - sizes)
-    return torch.arange(int(sizes.sum())) + shifts.repeat_interleave(sizes)

@@ -32,6 +32,7 @@ class Setup:
     seeds: Sequence[int]
     device: torch.device
     checkpoint: Callable[[str], Checkpoint | None] = lambda _: None
+    precision: str = "float32"
 
     def segments(self, ids: Sequence[str]) -> list[FloatArray]:
         return [self.sequences[name] for name in ids]
@@ -120,11 +121,13 @@ def _fit_and_score(
         stop_early=stop_early,
     )
     people = setup.samples.set_index("sample_id")["person"].map(person_codes(setup.samples))
-    results, classifiers = [], {}
+    results, classifiers, precision = [], {}, setup.precision
     for seed in setup.seeds:
         classifiers[seed] = fit_classifier(
-            lesson, setup.settings, seed, setup.device, setup.checkpoint
+            lesson, setup.settings, seed, setup.device, setup.checkpoint, precision
         )
+        # If that seed was resumed, the rest follow it, as they do in its threads.
+        precision = classifiers[seed].backbone.precision
         for part, ids in fold.scored_parts():
             embeddings, values = classifiers[seed].apply(setup.segments(ids))
             rows = score_rows(people.loc[list(ids)], ATTACKER, seed, 0, part)

@@ -1,5 +1,7 @@
 """The state of a training run after an epoch, from which it continues to the same weights."""
 
+import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,10 @@ from torch import nn
 
 from gazeleak.arrays import Array
 from gazeleak.io.tensors import read_bundle, write_bundle
+from gazeleak.training.adam import Adam
 from gazeleak.training.weights import load_weights, prefixed, under, weights_of
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -36,29 +41,47 @@ class Checkpoint:
     path: Path
     fingerprint: str
 
-    def save(self, model: nn.Module, optimiser: torch.optim.Optimizer, record: Record) -> None:
+    def save(
+        self, model: nn.Module, optimisers: Sequence[Adam], record: Record, precision: str
+    ) -> None:
         arrays = prefixed("model", weights_of(model)) | prefixed("kept", record.kept_weights)
-        for index, state in optimiser.state_dict()["state"].items():
-            moments = {name: value.cpu().numpy() for name, value in state.items()}
-            arrays |= prefixed(f"optimiser.{index}", moments)
-        write_bundle(self.path, arrays, {"fingerprint": self.fingerprint, **record.curve()})
+        for index, optimiser in enumerate(optimisers):
+            arrays |= prefixed(f"optimiser.{index}", optimiser.state())
+        arithmetic = {"threads": torch.get_num_threads(), "precision": precision}
+        write_bundle(
+            self.path, arrays, {"fingerprint": self.fingerprint, **arithmetic, **record.curve()}
+        )
 
-    def restore(self, model: nn.Module, optimiser: torch.optim.Optimizer) -> Record:
+    def adopt_arithmetic(self, precision: str) -> str:
+        """The precision that the run began with, or the given one if it has not begun.
+
+        From here on the process also computes with the threads that it began with. A retry may be
+        given more, or another processor, and either would round differently.
+        """
+        if (details := self._details()) is None:
+            return precision
+        if details["threads"] != torch.get_num_threads():
+            log.info("computing on %d threads, as before the interruption", details["threads"])
+            torch.set_num_threads(details["threads"])
+        return str(details["precision"])
+
+    def restore(self, model: nn.Module, optimisers: Sequence[Adam]) -> Record:
         """Load the last epoch's state if there is a valid one; else leave all as it is."""
-        if not self.path.exists():
+        if self._details() is None:
             return Record()
         arrays, details = read_bundle(self.path)
-        if details["fingerprint"] != self.fingerprint:
-            return Record()
         load_weights(model, under("model", arrays))
-        state: dict[int, dict[str, torch.Tensor]] = {}
-        for key, value in under("optimiser", arrays).items():
-            index, name = key.split(".")
-            state.setdefault(int(index), {})[name] = torch.tensor(value)
-        optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
+        for index, optimiser in enumerate(optimisers):
+            optimiser.load_state(under(f"optimiser.{index}", arrays))
         return Record(
             details["training"], details["validation"], details["kept_epoch"], under("kept", arrays)
         )
+
+    def _details(self) -> dict[str, Any] | None:
+        if not self.path.exists():
+            return None
+        _, details = read_bundle(self.path, with_arrays=False)
+        return details if details["fingerprint"] == self.fingerprint else None
 
     def discard(self) -> None:
         self.path.unlink(missing_ok=True)

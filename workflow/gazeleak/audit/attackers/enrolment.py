@@ -15,3 +15,4 @@ class Enrolment:
     validation_labels: torch.Tensor
     n_classes: int
     seed: int
+    precision: str = "float32"  # which an attacker may use for large products while it learns

@@ -1,6 +1,5 @@
 """The two-layer MLP probe, trained by Adam and stopped early."""
 
-import copy
 import math
 
 import torch
@@ -9,7 +8,10 @@ from torch.nn.functional import cross_entropy
 
 from gazeleak import draws
 from gazeleak.audit.attackers.enrolment import Enrolment
+from gazeleak.audit.attackers.perceptron import Perceptron
 from gazeleak.config.schema.audit import MlpProbe
+from gazeleak.training.adam import Adam
+from gazeleak.training.precision import product_type
 
 MIN_STEPS_PER_EPOCH = 10  # or a small gallery would run out of patience before it had learnt
 MIN_LOSS_GAIN = 0.01  # nats
@@ -17,6 +19,7 @@ OVERFITTING = 0.1  # nats above the lowest validation loss
 LEARNT = 0.5  # of the loss of a blind guess
 
 
+@torch.no_grad()
 def fit_mlp(enrolment: Enrolment, settings: MlpProbe) -> nn.Module:
     """Keep the epoch with the best validation accuracy, ties going to the lower loss.
 
@@ -25,52 +28,50 @@ def fit_mlp(enrolment: Enrolment, settings: MlpProbe) -> nn.Module:
     So does stopping on a plateau: a faint signal can take hundreds of steps to show at all.
     """
     torch.manual_seed(draws.integer_seed(enrolment.seed, "mlp"))
-    features, labels = enrolment.features, enrolment.labels
+    features = enrolment.features
     first = nn.Linear(features.shape[1], settings.hidden)
     second = nn.Linear(settings.hidden, enrolment.n_classes)
     model = nn.Sequential(first, nn.ReLU(), second).to(features.device)
-    targets = nn.functional.one_hot(labels, enrolment.n_classes).float()
+    with torch.inference_mode():  # spares each of many small operations its bookkeeping
+        net = Perceptron(first, second, product_type(enrolment.precision, features.device))
+        _train(net, enrolment, settings)
+    net.copy_to(first, second)
+    return model
+
+
+def _train(net: Perceptron, enrolment: Enrolment, settings: MlpProbe) -> None:
+    features, labels = net.prepare(enrolment.features), enrolment.labels[None]
+    validation = net.prepare(enrolment.validation_features)
     batch_size = min(settings.batch_size, math.ceil(len(features) / MIN_STEPS_PER_EPOCH))
-    optimiser = torch.optim.Adam(
-        model.parameters(),
-        lr=settings.learning_rate,
-        weight_decay=settings.l2 / batch_size,  # as scikit-learn's alpha
-        fused=True,
+    # The penalty is scikit-learn's alpha.
+    optimiser = Adam([net.parameters], settings.l2 / batch_size, decoupled=False)
+    shuffled, shuffled_labels = torch.empty_like(features), torch.empty_like(labels)
+    batches = list(
+        zip(shuffled.split(batch_size), shuffled_labels.split(batch_size, dim=1), strict=True)
     )
-    best, best_state = (-1.0, 0.0), model.state_dict()
+    best, best_parameters = (-1.0, 0.0), net.parameters.clone()
     lowest_loss, waited = math.inf, 0
     for _ in range(settings.max_epochs):
-        for rows in torch.split(torch.randperm(len(features)).to(features.device), batch_size):
-            set_gradients(first, second, features.index_select(0, rows), targets[rows])
-            optimiser.step()
-        accuracy, loss = _validate(model, enrolment)
+        order = torch.randperm(len(features)).to(features.device)
+        torch.index_select(features, 0, order, out=shuffled)
+        torch.index_select(labels, 1, order, out=shuffled_labels)
+        for batch in batches:
+            net.set_gradients(*batch)
+            optimiser.step(settings.learning_rate)
+        accuracy, loss = _validate(net.forward(validation)[1].T, enrolment.validation_labels)
         waited = 0 if accuracy > best[0] else waited + 1
         if loss < lowest_loss - MIN_LOSS_GAIN:
             lowest_loss, waited = loss, 0
         if (accuracy, -loss) > best:
-            best, best_state = (accuracy, -loss), copy.deepcopy(model.state_dict())
+            best = accuracy, -loss
+            best_parameters.copy_(net.parameters)
         has_learnt = lowest_loss < LEARNT * math.log(enrolment.n_classes)
         if waited >= settings.patience and (has_learnt or loss > lowest_loss + OVERFITTING):
             break
-    model.load_state_dict(best_state)
-    return model
+    net.parameters.copy_(best_parameters)
 
 
-@torch.no_grad()
-def set_gradients(
-    first: nn.Linear, second: nn.Linear, features: torch.Tensor, targets: torch.Tensor
-) -> None:
-    """The gradients of the mean cross-entropy; on a net this small, autograd adds a third."""
-    hidden = torch.addmm(first.bias, features, first.weight.T).relu_()
-    error = torch.addmm(second.bias, hidden, second.weight.T).softmax(dim=1)
-    error.sub_(targets).div_(len(features))
-    second.weight.grad, second.bias.grad = error.T @ hidden, error.sum(dim=0)
-    error = (error @ second.weight).mul_(hidden.sign_())
-    first.weight.grad, first.bias.grad = error.T @ features, error.sum(dim=0)
-
-
-@torch.no_grad()
-def _validate(model: nn.Module, enrolment: Enrolment) -> tuple[float, float]:
-    logits, labels = model(enrolment.validation_features), enrolment.validation_labels
+def _validate(logits: torch.Tensor, labels: torch.Tensor) -> tuple[float, float]:
+    logits = logits.contiguous()
     accuracy = (logits.argmax(dim=1) == labels).float().mean()
     return float(accuracy), float(cross_entropy(logits, labels))

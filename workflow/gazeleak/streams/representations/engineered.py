@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from gazeleak import angles
-from gazeleak.arrays import BoolArray, FloatArray, IntArray
+from gazeleak.arrays import Array, BoolArray, FloatArray, IntArray
 from gazeleak.streams.motion import Motion
 
 MIN_FIXATION = 0.06  # seconds
@@ -31,63 +31,97 @@ def describe(has_head: bool, settings: Mapping[str, Any]) -> dict[str, Any]:
     return {"shape": [len(channels)], "channels": channels, "skewed": True}
 
 
+class _Groups:
+    """Values, each given to a window or to none (-1). Statistics leave out NaN."""
+
+    def __init__(self, windows: IntArray, count: int) -> None:
+        self.bins, self.count = windows + 1, count
+
+    def sum(self, values: Array) -> FloatArray:
+        known = np.where(np.isnan(values), 0, values) if values.dtype.kind == "f" else values
+        return np.bincount(self.bins, known, self.count + 1)[1:].astype(np.float64)
+
+    def size(self) -> IntArray:
+        return np.bincount(self.bins, minlength=self.count + 1)[1:]
+
+    def mean(self, values: Array) -> FloatArray:
+        return _ratio(self.sum(values), self.sum(~np.isnan(values)))
+
+    def sd(self, values: FloatArray) -> FloatArray:
+        centres = np.concatenate([[np.nan], self.mean(values)])
+        return np.sqrt(self.mean((values - centres[self.bins]) ** 2))
+
+    def max(self, values: FloatArray) -> FloatArray:
+        greatest = np.full(self.count + 1, np.nan)
+        np.fmax.at(greatest, self.bins, values)
+        return greatest[1:]
+
+
 def represent(motion: Motion, settings: Mapping[str, Any]) -> FloatArray:
     """(windows, features)"""
-    rate = motion.rate
+    rate, windows = motion.rate, motion.windows(settings["window"])
+    count, sizes = len(windows), np.array([window.stop - window.start for window in windows])
+    window_of = np.full(len(motion.eye), -1)
+    window_of[: sizes.sum()] = np.repeat(np.arange(count), sizes)
+    steps, moves = _Groups(window_of, count), _Groups(window_of[:-1], count)
+
     speed = _speed(motion.world, rate)  # speed[i] is from step i to step i + 1
     slow, fast = speed <= settings["saccade_speed"], speed > settings["saccade_speed"]
-    fixations, saccades = runs(slow), runs(fast)
-    fixations = fixations[(fixations[:, 1] - fixations[:, 0]) / rate >= MIN_FIXATION]
+    starts, ends = runs(slow).T
+    durations = (ends - starts) / rate
+    is_long = durations >= MIN_FIXATION
+    fixations = _Groups(window_of[(starts + ends)[is_long] // 2], count)
+    first, last = runs(fast).T
+    saccades = _Groups(window_of[(first + last) // 2], count)
+
     yaw, pitch = angles.to_angles(motion.eye)
-    rows = []
-    for window in motion.windows(settings["window"]):
-        seconds = (window.stop - window.start) / rate
-        own_fixations, own_saccades = _within(fixations, window), _within(saccades, window)
-        first, last = own_saccades.T
-        amplitudes = angles.angle_between(motion.world[first], motion.world[last])
-        across, upward = yaw[last] - yaw[first], pitch[last] - pitch[first]
-        row = [
-            np.mean(~np.isnan(yaw[window])),
-            len(own_fixations) / seconds,
-            _of(np.mean, (own_fixations[:, 1] - own_fixations[:, 0]) / rate),
-            _ratio(slow[window].sum(), slow[window].sum() + fast[window].sum()),
-            _of(np.mean, speed[window][slow[window]]),
-            len(own_saccades) / seconds,
-            _of(np.mean, amplitudes),
-            _of(np.max, amplitudes),
-            _of(np.mean, np.array([speed[start:stop].max() for start, stop in own_saccades])),
-            _ratio(np.abs(across).sum(), np.abs(across).sum() + np.abs(upward).sum()),
-            _of(np.mean, (across > 0).astype(float)),
-            _of(np.std, yaw[window]),
-            _of(np.std, pitch[window]),
-            _of(np.mean, speed[window]),
-        ]
-        if motion.head is not None:
-            steps = slice(window.start, window.stop + 1)
-            row += _head_features(motion.eye[steps], motion.head[steps], rate)
-        rows.append(row)
-    return np.array(rows, dtype=np.float64)
+    amplitudes = angles.angle_between(motion.world[first], motion.world[last])
+    across, upward = yaw[last] - yaw[first], pitch[last] - pitch[first]
+    sideways, slow_moves = saccades.sum(np.abs(across)), moves.sum(slow)
+    columns = [
+        steps.sum(~np.isnan(yaw)) / sizes,
+        fixations.size() / (sizes / rate),
+        fixations.mean(durations[is_long]),
+        _ratio(slow_moves, slow_moves + moves.sum(fast)),
+        moves.mean(np.where(slow, speed, np.nan)),
+        saccades.size() / (sizes / rate),
+        saccades.mean(amplitudes),
+        saccades.max(amplitudes),
+        # Between one saccade and the next, no speed is as high as in either.
+        saccades.mean(np.fmax.reduceat(speed, first)),
+        _ratio(sideways, sideways + saccades.sum(np.abs(upward))),
+        saccades.mean(across > 0),
+        steps.sd(yaw),
+        steps.sd(pitch),
+        moves.mean(speed),
+    ]
+    if motion.head is not None:
+        columns += _head_features(motion.eye, motion.head, rate, moves)
+    return np.column_stack(columns)
 
 
 def runs(flags: BoolArray) -> IntArray:
     """(runs, 2): where each run of true values starts, and where it has ended."""
-    return np.flatnonzero(np.diff(flags.astype(int), prepend=0, append=0)).reshape(-1, 2)
+    padded = np.concatenate([[False], flags, [False]])
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
-def _head_features(eye: FloatArray, head: FloatArray, rate: float) -> list[float]:
+def _head_features(
+    eye: FloatArray, head: FloatArray, rate: float, moves: _Groups
+) -> list[FloatArray]:
     """Alignment is -1 when the eye only makes up for the head, and 1 when both move as one."""
     facing = head[:, :, 2]
     head_speed, eye_speed = _speed(facing, rate), _speed(eye, rate)
     # Both as movements across the headset's view.
     head_step = np.einsum("nji,nj->ni", head[:-1], np.diff(facing, axis=0))[:, :2]
     eye_step = np.diff(eye, axis=0)[:, :2]
-    lengths = np.linalg.norm(head_step, axis=1) * np.linalg.norm(eye_step, axis=1)
-    mean_speed = _of(np.mean, head_speed)
+    lengths = np.hypot(*head_step.T) * np.hypot(*eye_step.T)
+    mean_speed = moves.mean(head_speed)
     return [
         mean_speed,
-        _of(np.max, head_speed),
-        _ratio(mean_speed, mean_speed + _of(np.mean, eye_speed)),
-        _ratio(np.nansum(head_step * eye_step), np.nansum(lengths)),
+        moves.max(head_speed),
+        _ratio(mean_speed, mean_speed + moves.mean(eye_speed)),
+        _ratio(moves.sum(np.einsum("ni,ni->n", head_step, eye_step)), moves.sum(lengths)),
     ]
 
 
@@ -95,15 +129,5 @@ def _speed(directions: FloatArray, rate: float) -> FloatArray:
     return angles.angle_between(directions[:-1], directions[1:]) * rate
 
 
-def _within(events: IntArray, window: slice) -> IntArray:
-    middle = events.mean(axis=1)
-    return np.asarray(events[(middle >= window.start) & (middle < window.stop)])
-
-
-def _of(statistic: Any, values: FloatArray) -> float:
-    known = values[~np.isnan(values)]
-    return float(statistic(known)) if len(known) else np.nan
-
-
-def _ratio(part: float, whole: float) -> float:
-    return float(part / whole) if whole > 1e-12 else np.nan
+def _ratio(part: FloatArray, whole: FloatArray) -> FloatArray:
+    return part / np.where(whole > 1e-12, whole, np.nan)

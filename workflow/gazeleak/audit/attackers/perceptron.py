@@ -1,0 +1,97 @@
+"""The MLP probe's arithmetic, by hand: on a net this small, autograd costs more than the sums."""
+
+import torch
+from torch import nn
+
+# A narrower surface gains nothing from bfloat16, and each of its few values may need every digit.
+REDUCED_FROM = 96
+COLUMN_STEP = 8  # BLAS is several times slower on a product that is not a multiple of this wide
+
+
+class Weights:
+    """A matrix and its gradient, which are views of longer vectors, multiplied as `dtype`."""
+
+    def __init__(self, values: torch.Tensor, gradient: torch.Tensor, dtype: torch.dtype) -> None:
+        self.values, self.gradient, self.dtype = values, gradient, dtype
+        self.factor, self._product = values.to(dtype), gradient.to(dtype)
+
+    def times(self, columns: torch.Tensor) -> torch.Tensor:
+        if self.factor is not self.values:
+            self.factor.copy_(self.values)
+        return torch.mm(self.factor, columns)
+
+    def set_gradient(self, errors: torch.Tensor, rows: torch.Tensor) -> None:
+        torch.mm(errors, rows, out=self._product)
+        if self._product is not self.gradient:
+            self.gradient.copy_(self._product)
+
+
+class Perceptron:
+    """A copy of two layers, with a ReLU between them, as one vector `parameters`.
+
+    Samples are rows on the way in and columns from then on, so that the softmax runs along many
+    samples at once rather than along a few classes. The first bias is the weight of an input of 1.
+    """
+
+    def __init__(self, first: nn.Linear, second: nn.Linear, reduced: torch.dtype) -> None:
+        (hidden, self._width), classes = first.weight.shape, second.out_features
+        self._padded = (self._width // COLUMN_STEP + 1) * COLUMN_STEP
+        sizes = [hidden * self._padded, classes * hidden, classes]
+        self.parameters = first.weight.new_zeros(sum(sizes))
+        self.parameters.grad = torch.zeros_like(self.parameters)
+        inner, outer, bias = zip(
+            self.parameters.split(sizes), self.parameters.grad.split(sizes), strict=True
+        )
+        inner_type = reduced if self._width >= REDUCED_FROM else torch.float32
+        outer_type = reduced if classes >= REDUCED_FROM else torch.float32
+        # Each type has its own faster order in memory.
+        by_input = inner_type is torch.float32
+        values, gradient = (v.view(-1, hidden).T if by_input else v.view(hidden, -1) for v in inner)
+        self._first = Weights(values, gradient, inner_type)
+        values, gradient = (vector.view(classes, hidden) for vector in outer)
+        self._second = Weights(values, gradient, outer_type)
+        self._bias, self._bias_gradient = (vector[:, None] for vector in bias)
+        self._minus_one = self.parameters.new_full((1, 1), -1)
+        for own, given in self._pairs(first, second):
+            own.copy_(given)
+
+    def prepare(self, features: torch.Tensor) -> torch.Tensor:
+        """Features (n, d) as the other methods take them."""
+        rows = features.new_zeros(len(features), self._padded, dtype=self._first.dtype)
+        rows[:, : self._width], rows[:, self._width] = features, 1
+        return rows
+
+    def forward(self, rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Hidden values (hidden, n) and logits (classes, n)."""
+        hidden = _cast(self._first.times(rows.T).relu_(), self._second.dtype)
+        return hidden, _cast(self._second.times(hidden), torch.float32).add_(self._bias)
+
+    def set_gradients(self, rows: torch.Tensor, labels: torch.Tensor) -> None:
+        """Those of the mean cross-entropy, in `parameters.grad`. `labels` is (1, n)."""
+        hidden, logits = self.forward(rows)
+        errors = logits.softmax(dim=0).scatter_add_(0, labels, self._minus_one.expand_as(labels))
+        errors *= 1 / labels.shape[1]
+        torch.sum(errors, dim=1, keepdim=True, out=self._bias_gradient)
+        errors = _cast(errors, self._second.dtype)
+        self._second.set_gradient(errors, hidden.T)
+        errors = torch.mm(self._second.factor.T, errors)
+        torch.ops.aten.threshold_backward.grad_input(errors, hidden, 0, grad_input=errors)
+        self._first.set_gradient(_cast(errors, self._first.dtype), rows)
+
+    def copy_to(self, first: nn.Linear, second: nn.Linear) -> None:
+        for own, given in self._pairs(first, second):
+            given.copy_(own)
+
+    def _pairs(
+        self, first: nn.Linear, second: nn.Linear
+    ) -> list[tuple[torch.Tensor, torch.Tensor]]:
+        return [
+            (self._first.values[:, : self._width], first.weight.detach()),
+            (self._first.values[:, self._width], first.bias.detach()),
+            (self._second.values, second.weight.detach()),
+            (self._bias[:, 0], second.bias.detach()),
+        ]
+
+
+def _cast(values: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
+    return values if values.dtype is dtype else values.to(dtype)
