@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -10,7 +12,7 @@ from torch import nn
 
 from gazeleak.audit import views
 from gazeleak.audit.attack import Plan, attack_surface, fit_attack
-from gazeleak.audit.attackers.mlp import set_gradients
+from gazeleak.audit.attackers.perceptron import Perceptron
 from gazeleak.audit.pooling import pool
 from gazeleak.audit.protocols import make_folds
 from gazeleak.audit.samples import person_codes
@@ -61,15 +63,51 @@ def test_the_mlp_is_as_strong_as_scikit_learns_where_no_line_separates(defaults)
     assert accuracy(scores, "linear") < 0.45
 
 
-def test_the_mlps_gradients_are_autograds():
+@pytest.mark.parametrize(
+    ("width", "people", "dtype", "error"),
+    [
+        (5, 3, torch.float32, 1e-5),
+        (8, 3, torch.bfloat16, 1e-5),  # too narrow to be given up to bfloat16
+        (100, 3, torch.bfloat16, 0.05),
+        (5, 100, torch.bfloat16, 0.05),
+    ],
+)
+def test_the_mlps_gradients_are_autograds(width, people, dtype, error):
     torch.manual_seed(0)
-    first, second, x, y = nn.Linear(5, 7), nn.Linear(7, 3), torch.randn(11, 5), torch.arange(11) % 3
+    first, second = nn.Linear(width, 7), nn.Linear(7, people)
+    x, y = torch.randn(11, width), torch.arange(11) % 3
     parameters = [*first.parameters(), *second.parameters()]
     expected = torch.autograd.grad(
         nn.functional.cross_entropy(second(first(x).relu()), y), parameters
     )
-    set_gradients(first, second, x, nn.functional.one_hot(y).float())
-    torch.testing.assert_close([p.grad for p in parameters], list(expected))
+    net = Perceptron(first, second, dtype)
+    net.set_gradients(net.prepare(x), y[None])
+    net.parameters.copy_(net.parameters.grad)
+    net.copy_to(first, second)
+    for ours, theirs in zip(parameters, expected, strict=True):
+        assert (ours - theirs).norm() <= error * theirs.norm()
+
+
+def test_bfloat16_weakens_neither_probe_and_leaves_the_linear_optimum_where_it_is(defaults):
+    samples = gallery(20, frames=40)
+    data = surface(samples, clusters(samples, "person", 900, 0.2))
+    plans = (Plan(BOTH, [0], defaults.attackers, precision=p) for p in ("float32", "bfloat16"))
+    full, half = (attack_surface(data, samples, ["blocks"], plan)["blocks"] for plan in plans)
+    assert not np.array_equal(full.values, half.values)
+    np.testing.assert_allclose(
+        *(np.exp(scores.evaluation("linear").values) for scores in (full, half)), atol=0.02
+    )
+    assert 0.1 < accuracy(full, "mlp") <= accuracy(half, "mlp") + 0.03
+
+
+def test_a_seeds_scores_do_not_depend_on_the_other_seeds(defaults):
+    samples = gallery()
+    data = surface(samples, clusters(samples, "person"))
+    both, alone = (
+        attack_surface(data, samples, ["blocks"], Plan(BOTH, seeds, defaults.attackers))["blocks"]
+        for seeds in ([0, 1], [1])
+    )
+    np.testing.assert_array_equal(both.where(both.rows["seed"] == 1).values, alone.values)
 
 
 def test_pca_is_scikit_learns():
@@ -137,14 +175,14 @@ def test_scores_are_stored_whole_without_peoples_names(defaults, tmp_path):
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-def test_cuda_agrees_with_the_cpu(defaults):
+@pytest.mark.parametrize(("width", "precision"), [(8, "float32"), (2048, "bfloat16")])
+def test_cuda_agrees_with_the_cpu(defaults, width, precision):
     samples = gallery(8, frames=200)
-    data = surface(samples, clusters(samples, "person"))
+    data = surface(samples, clusters(samples, "person", width))
+    plan = Plan(BOTH, [0], defaults.attackers)
     cpu, cuda = (
-        attack_surface(
-            data, samples, ["blocks"], Plan(BOTH, [0], defaults.attackers, device=device)
-        )
-        for device in ("cpu", "cuda")
+        attack_surface(data, samples, ["blocks"], each)
+        for each in (plan, replace(plan, device="cuda", precision=precision))
     )
     for name in BOTH:
         assert accuracy(cuda["blocks"], name) == pytest.approx(

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -31,6 +32,23 @@ def generator(*keys: Key) -> np.random.Generator:
 def uniform_for(names: Iterable[str], *keys: Key) -> FloatArray:
     """One draw from [0, 1) per name, whatever other names are present."""
     return np.array([integer_seed(*keys, name) / 2**63 for name in names], dtype=np.float64)
+
+
+def standard_normal(rng: np.random.Generator, shape: tuple[int, ...]) -> FloatArray:
+    """In float32, by Box and Muller's transform, which is vectorised as NumPy's method is not."""
+    count = math.prod(shape)
+    bits = rng.bit_generator.random_raw(-(-count // 2)).view(np.int32)
+    pairs = bits.astype(np.float32).reshape(2, -1)
+    radius, turn = pairs
+    np.abs(radius, out=radius)
+    radius += 0.5
+    radius *= 2.0**-31  # from just above 0 to 1, so draws reach 6.6 deviations
+    np.sqrt(-2 * np.log(radius), out=radius)
+    turn *= math.pi * 2.0**-31
+    cosine = np.cos(turn)
+    np.multiply(radius, np.sin(turn), out=turn)
+    radius *= cosine
+    return pairs.ravel()[:count].reshape(shape)
 
 
 def draw_traits(table: Traits, strength: float, *keys: Key) -> dict[str, float]:

@@ -26,7 +26,7 @@ from gazeleak.audit.scores import (
     SELECTION,
     STRONGEST,
     Scores,
-    join_scores,
+    drain_scores,
     score_rows,
     skipped_scores,
 )
@@ -47,6 +47,9 @@ ATTACKERS: dict[str, Callable[[Enrolment, Any], nn.Module | None]] = {
     "template": fit_templates,
 }
 MATCHERS = {"template"}  # their scores are similarities, and not probabilities
+ROWS_AT_ONCE = 4096  # scored; attackers work in float64, on a value per person
+
+Division = tuple[bool, tuple[tuple[Fold, ...], ...]]  # whether of tiles, and each seed's folds
 
 
 @dataclass(frozen=True)
@@ -76,12 +79,15 @@ class FittedAttack:
     def features(self, values: Array) -> torch.Tensor:
         return torch.from_numpy(self.view(values)).to(self.device)
 
-    @torch.no_grad()
     def score(self, attacker: str, values: Array) -> FloatArray:
         """Log probabilities (n, classes), or a matcher's similarities."""
-        output = self.models[attacker](self.features(values))
-        output = output if attacker in MATCHERS else output.log_softmax(dim=1)
-        scores: FloatArray = output.cpu().numpy()
+        return self.score_features(attacker, self.features(values))
+
+    @torch.no_grad()
+    def score_features(self, attacker: str, features: torch.Tensor) -> FloatArray:
+        outputs = map(self.models[attacker], torch.split(features, ROWS_AT_ONCE))
+        batches = [out if attacker in MATCHERS else out.log_softmax(dim=1) for out in outputs]
+        scores: FloatArray = torch.cat(batches).cpu().numpy()
         if not np.isfinite(scores).all():
             raise FloatingPointError(f"the {attacker} attacker's scores are not finite")
         return scores
@@ -116,28 +122,49 @@ def attack_surface(
     surface: Surface, gallery: pd.DataFrame, protocols: Sequence[str], plan: Plan
 ) -> dict[str, Scores]:
     """Every planned attack under each protocol. Protocols that divide alike share their fits."""
-    if surface.reason:
-        return dict.fromkeys(protocols, skipped_scores(surface.reason))
-    present = gallery[gallery["sample_id"].isin(surface.ids)]
-    fraction = plan.settings.validation_fraction
-    split_seeds = plan.seeds if plan.split_seed is None else [plan.split_seed] * len(plan.seeds)
-    done: dict[tuple[bool, tuple[tuple[Fold, ...], ...]], Scores] = {}
-    results = {}
+    return dict(attack_in_turn(surface, gallery, protocols, plan))
+
+
+def attack_in_turn(
+    surface: Surface, gallery: pd.DataFrame, protocols: Sequence[str], plan: Plan
+) -> Iterator[tuple[str, Scores]]:
+    """The same, one protocol at a time. It keeps only the scores that a later one shares."""
+    divided: dict[str, tuple[Surface, Division]] = {}
+    reasons: dict[str, str] = {}
     for name in protocols:
         try:
-            if surface.metadata.get("valid_under", name) != name:
-                raise UnsupportedError("its encoder was trained on another protocol's split")
-            is_tiled = name == "tiles"
-            attacked, samples = (
-                tile(surface, present, plan.window) if is_tiled else (surface, present)
-            )
-            folds = make_folds(name, samples, split_seeds, fraction)
-            if (is_tiled, folds) not in done:
-                done[is_tiled, folds] = _Attacks(attacked, gallery, folds, plan).run(name)
-            results[name] = done[is_tiled, folds]
+            divided[name] = _divide(surface, gallery, name, plan)
         except UnsupportedError as unsupported:
-            results[name] = skipped_scores(str(unsupported))
-    return results
+            reasons[name] = str(unsupported)
+    done: dict[Division, Scores] = {}
+    for name in dict.fromkeys(protocols):
+        if name in reasons:
+            yield name, skipped_scores(reasons[name])
+            continue
+        attacked, division = divided.pop(name)
+        if division not in done:
+            try:
+                done[division] = _Attacks(attacked, gallery, division[1], plan).run(name)
+            except UnsupportedError as unsupported:
+                yield name, skipped_scores(str(unsupported))
+                continue
+        is_shared = any(later == division for _, later in divided.values())
+        yield name, done[division] if is_shared else done.pop(division)
+
+
+def _divide(
+    surface: Surface, gallery: pd.DataFrame, protocol: str, plan: Plan
+) -> tuple[Surface, Division]:
+    if surface.reason:
+        raise UnsupportedError(surface.reason)
+    if surface.metadata.get("valid_under", protocol) != protocol:
+        raise UnsupportedError("its encoder was trained on another protocol's split")
+    present = gallery[gallery["sample_id"].isin(surface.ids)]
+    is_tiled = protocol == "tiles"
+    attacked, samples = tile(surface, present, plan.window) if is_tiled else (surface, present)
+    seeds = plan.seeds if plan.split_seed is None else [plan.split_seed] * len(plan.seeds)
+    folds = make_folds(protocol, samples, seeds, plan.settings.validation_fraction)
+    return attacked, (is_tiled, folds)
 
 
 class _Attacks:
@@ -160,6 +187,7 @@ class _Attacks:
             for seed, seed_folds in zip(self.plan.seeds, self.folds, strict=True)
             for number, fold in enumerate(seed_folds)
         ]
+        checked = self._checks() if self.plan.checked else {}  # before scores fill the memory
         parts: list[Scores] = []
         chosen_for = set()
         for seed, number, fold in progress(attacks, "probes"):
@@ -174,7 +202,7 @@ class _Attacks:
         }
         if "whitened" in fitted.models:
             parts += self._open_set()
-        return join_scores(parts, about | (self._checks() if self.plan.checked else {}))
+        return drain_scores(parts, about | checked)
 
     def _rows(self, ids: Sequence[str], *key: Any) -> pd.DataFrame:
         rows = score_rows(self.codes.loc[list(ids)], *key)
@@ -183,10 +211,14 @@ class _Attacks:
     def _scored(
         self, fitted: FittedAttack, parts: Sequence[tuple[str, Sequence[str]]], seed: int, fold: int
     ) -> Iterator[Scores]:
+        sides = [
+            (fitted.features(self.surface.take(ids)), self._rows(ids, "", seed, fold, part))
+            for part, ids in parts
+        ]
         for attacker in fitted.models:
-            for part, ids in parts:
-                values = fitted.score(attacker, self.surface.take(ids))
-                yield Scores(self._rows(ids, attacker, seed, fold, part), values, {})
+            for features, rows in sides:
+                values = fitted.score_features(attacker, features)
+                yield Scores(rows.assign(attacker=attacker), values, {})
 
     def _selection(
         self, whole: FittedAttack, fold: Fold, protocol: str, seed: int, number: int
@@ -212,9 +244,11 @@ class _Attacks:
             fitted = fit_attack(self.surface, classes.astype(int), fold, seed, plan)
             model = fitted.models["whitened"]
             assert isinstance(model, Discriminant)
-            distances = model.distances(fitted.features(self.surface.take(fold.evaluation)))
-            values = np.full((len(distances), len(self.described["classes"])), -np.inf, np.float32)
-            values[:, known] = -distances.cpu().numpy()
+            features = fitted.features(self.surface.take(fold.evaluation))
+            values = np.full((len(features), len(self.described["classes"])), -np.inf, np.float32)
+            for start in range(0, len(features), ROWS_AT_ONCE):
+                rows = slice(start, start + ROWS_AT_ONCE)
+                values[rows, known] = -model.distances(features[rows]).cpu().numpy()
             yield Scores(self._rows(fold.evaluation, "whitened", seed, 0, OPEN_SET), values, {})
 
     def _checks(self) -> dict[str, Any]:
@@ -222,8 +256,12 @@ class _Attacks:
         fold, seed = self.folds[0][0], self.plan.seeds[0]
         planted = checks.plant(self.surface, self.classes, fold, seed)
         fitted = fit_attack(planted, self.classes, fold, seed, replace(self.plan, view=()))
-        values, truth = planted.take(fold.evaluation), self.classes.loc[list(fold.evaluation)]
-        found = {a: (fitted.score(a, values).argmax(axis=1) == truth).mean() for a in fitted.models}
+        features = fitted.features(planted.take(fold.evaluation))
+        truth = self.classes.loc[list(fold.evaluation)]
+        found = {
+            attacker: (fitted.score_features(attacker, features).argmax(axis=1) == truth).mean()
+            for attacker in fitted.models
+        }
         return {
             "copies": checks.count_copies(self.surface, self.folds[0]),
             "planted": {attacker: float(rate) for attacker, rate in found.items()},

@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtrit
 
 from gazeleak import draws
-from gazeleak.arrays import FloatArray
+from gazeleak.arrays import FloatArray, IntArray
 from gazeleak.config.schema.audit import Statistics
 
 TAIL = 0.025
@@ -73,18 +73,24 @@ def mean_over_people(means: FloatArray, weights: FloatArray) -> tuple[float, flo
         return np.nan, np.nan
     mean = shares @ means
     error = np.sqrt(n / (n - 1) * np.sum((shares * (means - mean)) ** 2))
-    half = stats.t.ppf(1 - TAIL, n - 1) * error
+    half = stdtrit(n - 1, 1 - TAIL) * error
     return float(mean - half), float(mean + half)
 
 
 def permutation_p(confusion: FloatArray, weights: FloatArray, settings: Statistics) -> float:
     """How often the rate is matched when whole people swap their evaluation labels."""
-    rng = draws.generator(settings.seed, "permutation")
-    people = np.arange(len(weights))
-    observed = np.diagonal(confusion) @ weights
-    matched = 0
-    for start in range(0, settings.draws, DRAWS_AT_ONCE):
-        count = min(DRAWS_AT_ONCE, settings.draws - start)
-        labels = rng.permuted(np.tile(people, (count, 1)), axis=1)
-        matched += int(np.sum(confusion[people, labels] @ weights >= observed - 1e-12))
+    observed, weighted = np.diagonal(confusion) @ weights, (confusion * weights[:, None]).ravel()
+    matched = sum(
+        int(np.sum(weighted.take(cells).sum(axis=1) >= observed - 1e-12))
+        for cells in _permutations(settings.seed, settings.draws, len(weights))
+    )
     return (matched + 1) / (settings.draws + 1)
+
+
+@lru_cache(maxsize=2)
+def _permutations(seed: int, count: int, people: int) -> list[IntArray]:
+    """Batches of draws, each as the cells of a flattened confusion that it puts on the diagonal."""
+    rng, everyone = draws.generator(seed, "permutation"), np.arange(people)
+    sizes = [min(DRAWS_AT_ONCE, count - start) for start in range(0, count, DRAWS_AT_ONCE)]
+    labels = (rng.permuted(np.tile(everyone, (size, 1)), axis=1) for size in sizes)
+    return [drawn + people * everyone for drawn in labels]

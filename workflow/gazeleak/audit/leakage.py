@@ -1,6 +1,6 @@
 """The rows of leakage.csv, from stored scores alone."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from gazeleak.audit.metrics import METRICS, Tally, rates_by_person, tally, tally
 from gazeleak.audit.open_set import open_set_row
 from gazeleak.audit.retrieval import chance_map_at_r
 from gazeleak.audit.scores import STRONGEST, Scores
-from gazeleak.audit.selection import with_strongest
+from gazeleak.audit.selection import each_attacker
 from gazeleak.config.schema.audit import Statistics
 
 KEY = ["surface", "variant", "enrolled_on", "attacker", "protocol", "window", "metric"]
@@ -44,8 +44,18 @@ def leakage_table(
     attacks: Iterable[Scores], settings: Statistics, metrics: Iterable[str] = ALL_METRICS
 ) -> pd.DataFrame:
     """One row per key, with Holm's correction across the surfaces that share the rest of a key."""
-    done = (with_strongest(scores) for scores in attacks if not scores.reason)
-    rows = [row for scores in done for row in _rows(scores, settings, metrics)]
+    return as_table([row for scores in attacks for row in leakage_rows(scores, settings, metrics)])
+
+
+def leakage_rows(
+    scores: Scores, settings: Statistics, metrics: Iterable[str] = ALL_METRICS
+) -> list[dict[str, Any]]:
+    """Those of one surface, protocol and window."""
+    done = () if scores.reason else each_attacker(scores)
+    return [row for own in done for row in _rows(own, settings, metrics)]
+
+
+def as_table(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=COLUMNS).drop_duplicates(KEY)
     families = table.groupby([column for column in KEY if column != "surface"])["p_value"]
     table["p_holm"] = families.transform(holm)

@@ -1,11 +1,13 @@
 """From class scores to hits, tallied by person."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from gazeleak.arrays import FloatArray
+from gazeleak.arrays import BoolArray, FloatArray
+from gazeleak.audit.grouping import VALUES_AT_ONCE, group_batches
 from gazeleak.audit.scores import Scores
 
 
@@ -36,6 +38,9 @@ class Tally:
 
 def top_k_credit(scores: FloatArray, k: int) -> FloatArray:
     """The probability (n, classes) that a class is among the k best, ties broken at random."""
+    if k == 1:
+        best = scores == scores.max(axis=1, keepdims=True)
+        return np.asarray(best / best.sum(axis=1, keepdims=True))
     last_place = np.partition(scores, -k, axis=1)[:, [-k]]
     ahead, tied = scores > last_place, scores == last_place
     places_left = k - ahead.sum(axis=1, keepdims=True)
@@ -43,29 +48,42 @@ def top_k_credit(scores: FloatArray, k: int) -> FloatArray:
     return credit
 
 
+def own_credit(scores: Scores, wanted: BoolArray) -> FloatArray:
+    """The top-1 credit of the wanted rows' own people."""
+    rows, columns = np.flatnonzero(wanted), scores.true_columns
+    batches = np.array_split(rows, 1 + len(rows) * scores.values.shape[1] // VALUES_AT_ONCE)
+    return np.concatenate(
+        [top_k_credit(scores.values[b], 1)[np.arange(len(b)), columns[b]] for b in batches]
+    )
+
+
 def tally(evaluation: Scores, metric: Metric) -> Tally:
     """Tally one attacker's evaluation scores. Chance is the best guess that ignores the sample."""
-    classes = evaluation.metadata["classes"]
-    people = np.searchsorted(classes, evaluation.rows["person"])
-    _, seeds = np.unique(evaluation.rows["seed"], return_inverse=True)
-    hits = np.zeros((seeds.max() + 1, len(classes), len(classes)))
-    counts = np.zeros(hits.shape[:2])
-    np.add.at(hits, (seeds, people), top_k_credit(evaluation.values, metric.k))
-    np.add.at(counts, (seeds, people), 1)
-    weights = np.ones(len(classes)) if metric.balanced else counts.mean(axis=0)
+    rates, counts = _means(evaluation, lambda values: top_k_credit(values, metric.k))
+    weights = np.ones(len(counts)) if metric.balanced else counts
     weights = weights / weights.sum()
-    return Tally(hits / counts[..., None], weights, float(np.sort(weights)[-metric.k :].sum()))
+    return Tally(rates, weights, float(np.sort(weights)[-metric.k :].sum()))
 
 
 def tally_bits(evaluation: Scores) -> Tally:
     """Bits by which the log-loss beats the prior's, which is each person's share of samples."""
-    weights = tally(evaluation, METRICS["top1"]).weights
+    means, counts = _means(evaluation, lambda values: values)
+    weights = counts / counts.sum()
+    return Tally((means - np.log(weights)) / np.log(2), weights, 0.0)
+
+
+def _means(
+    evaluation: Scores, credit: Callable[[FloatArray], FloatArray]
+) -> tuple[FloatArray, FloatArray]:
+    """Mean credit (seeds, people, classes), and each person's mean number of samples."""
+    size = len(evaluation.metadata["classes"])
     _, seeds = np.unique(evaluation.rows["seed"], return_inverse=True)
-    sums = np.zeros((seeds.max() + 1, len(weights), len(weights)))
-    counts = np.zeros(sums.shape[:2])
-    np.add.at(sums, (seeds, evaluation.true_columns), evaluation.values)
-    np.add.at(counts, (seeds, evaluation.true_columns), 1)
-    return Tally((sums / counts[..., None] - np.log(weights)) / np.log(2), weights, 0.0)
+    groups = seeds * size + evaluation.true_columns
+    sums = np.zeros(((seeds.max() + 1) * size, size))
+    for numbers, rows, starts in group_batches(groups, size):
+        sums[numbers] = np.add.reduceat(credit(evaluation.values[rows]), starts, dtype=np.float64)
+    counts = np.bincount(groups, minlength=len(sums)).reshape(-1, size)
+    return sums.reshape(-1, size, size) / counts[..., None], counts.mean(axis=0)
 
 
 def rates_by_person(

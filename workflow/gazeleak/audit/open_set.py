@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gazeleak.audit.intervals import over_people
-from gazeleak.audit.metrics import rates_by_person, top_k_credit
+from gazeleak.audit.metrics import own_credit, rates_by_person
 from gazeleak.audit.scores import OPEN_SET, Scores
 from gazeleak.config.schema.audit import Statistics
 
@@ -19,7 +19,7 @@ def open_set_row(scores: Scores, settings: Statistics) -> dict[str, Any] | None:
     best, is_known = trials.values.max(axis=1), np.isfinite(trials.values[each, own])
     alarms = np.sort(best[~is_known])[::-1]
     threshold = alarms[int(settings.false_alarms * len(alarms))]
-    hits = top_k_credit(trials.values, 1)[each, own] * (best > threshold)
+    hits = own_credit(trials, np.ones(len(each), bool)) * (best > threshold)
     rates, weights = rates_by_person(trials.rows[is_known], hits[is_known])
     low, high = over_people(rates[0], weights, settings)
     return {

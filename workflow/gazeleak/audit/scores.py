@@ -76,6 +76,16 @@ def join_scores(parts: Sequence[Scores], metadata: Mapping[str, Any]) -> Scores:
     return Scores(rows, np.concatenate([part.values for part in parts]), metadata)
 
 
+def drain_scores(parts: list[Scores], metadata: Mapping[str, Any]) -> Scores:
+    """As `join_scores`, but it empties the list as it goes, so that no score is held twice."""
+    rows = pd.concat([part.rows for part in parts], ignore_index=True)
+    values, end = np.empty((len(rows), parts[0].values.shape[1]), np.float32), len(rows)
+    while parts:
+        last = parts.pop().values
+        values[end - len(last) : end], end = last, end - len(last)
+    return Scores(rows, values, metadata)
+
+
 def write_scores(path: Path, scores: Scores, key: Mapping[str, Any]) -> None:
     """Store scores under `key`: what was attacked, and the caveats that go with it."""
     table = pa.Table.from_pandas(scores.rows, preserve_index=False)

@@ -4,43 +4,53 @@ Early stopping's samples will not do. They have neighbours among the training sa
 favours attackers that memorise.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from gazeleak.audit.metrics import top_k_credit
-from gazeleak.audit.scores import SELECTION, STRONGEST, Scores, join_scores
+from gazeleak.audit.metrics import own_credit
+from gazeleak.audit.scores import OPEN_SET, SELECTION, STRONGEST, Scores, join_scores
 
 
 def with_strongest(scores: Scores) -> Scores:
-    """The same, with the chosen attacker's evaluation rows repeated under the name `strongest`.
+    """The same, with the chosen attacker's evaluation rows repeated under the name `strongest`."""
+    chosen = strongest(scores)
+    return scores if chosen is None else join_scores([scores, chosen], chosen.metadata)
+
+
+def each_attacker(scores: Scores) -> Iterator[Scores]:
+    """The rows of `with_strongest` that results rest on, an attacker at a time to spare memory."""
+    is_result = scores.rows["part"].isin(["evaluation", OPEN_SET])
+    for attacker in scores.rows["attacker"].unique():
+        yield scores.where(is_result & (scores.rows["attacker"] == attacker))
+    if (chosen := strongest(scores)) is not None:
+        yield chosen
+
+
+def strongest(scores: Scores) -> Scores | None:
+    """The chosen attacker's evaluation rows under that name; None if no choice was prepared.
 
     Each split has a choice of its own, since another's enrolment holds its evaluation samples.
     """
     rows = scores.rows
-    trials = scores.where(rows["part"] == SELECTION)
-    if trials.rows.empty:
-        return scores
-    choices = {
-        key: _best(trials.where(trials.rows.index.isin(split.index)))
-        for key, split in trials.rows.groupby(["seed", "fold"], sort=False)
-    }
+    is_trial = (rows["part"] == SELECTION).to_numpy()
+    if not is_trial.any():
+        return None
+    own = scores.values[np.flatnonzero(is_trial), scores.true_columns[is_trial]]
+    trials = rows[is_trial].assign(top1=own_credit(scores, is_trial), log=own)
+    choices = {key: _best(split) for key, split in trials.groupby(["seed", "fold"], sort=False)}
     # Seeds that divide alike share the first one's choice.
-    first = trials.rows["seed"].iloc[0]
+    first = trials["seed"].iloc[0]
     splits = zip(rows["seed"], rows["fold"], strict=True)
     wanted = [choices.get((seed, fold)) or choices[first, fold] for seed, fold in splits]
     chosen = scores.where((rows["attacker"] == wanted) & (rows["part"] == "evaluation"))
-    renamed = replace(chosen, rows=chosen.rows.assign(attacker=STRONGEST))
-    names = " ".join(dict.fromkeys(choices.values()))
-    return join_scores([scores, renamed], {**scores.metadata, "chosen": names})
+    about = {**scores.metadata, "chosen": " ".join(dict.fromkeys(choices.values()))}
+    return replace(chosen, rows=chosen.rows.assign(attacker=STRONGEST), metadata=about)
 
 
-def _best(trials: Scores) -> str:
+def _best(trials: pd.DataFrame) -> str:
     """By top-1, and then by log-loss."""
-    each, own = np.arange(len(trials.rows)), trials.true_columns
-    merit = pd.DataFrame(
-        {"top1": top_k_credit(trials.values, 1)[each, own], "log": trials.values[each, own]}
-    )
-    means = merit.groupby(trials.rows["attacker"], sort=False).mean().round(9)
+    means = trials.groupby("attacker", sort=False)[["top1", "log"]].mean().round(9)
     return str(means.sort_values(["top1", "log"], ascending=False, kind="stable").index[0])

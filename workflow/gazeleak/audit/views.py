@@ -14,6 +14,7 @@ from gazeleak.io.surfaces import Surface
 
 Transform = Callable[[Array], FloatArray]
 MOST_CATEGORIES = 4096
+VALUES_AT_ONCE = 2**16
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,24 @@ class Step:
 
 def standardise(training: Array) -> Transform:
     """Zero mean and unit variance per feature; constant features become zero."""
-    mean, sd = training.mean(axis=0, dtype=np.float64), training.std(axis=0, dtype=np.float64)
+    mean = training.mean(axis=0, dtype=np.float64)
+    squares = sum(np.square(training[rows] - mean).sum(axis=0) for rows in _batches(training))
+    sd = np.sqrt(squares / len(training))
     scale = np.divide(1, sd, out=np.zeros_like(sd), where=np.ptp(training, axis=0) > 0)
-    return lambda values: ((values - mean) * scale).astype(np.float32)
+
+    def apply(values: Array) -> FloatArray:
+        features = np.empty(values.shape, np.float32)
+        for rows in _batches(values):
+            np.multiply(values[rows] - mean, scale, out=features[rows], casting="same_kind")
+        return features
+
+    return apply
+
+
+def _batches(values: Array) -> list[slice]:
+    """Few enough rows that their copy in float64 stays in the processor's cache."""
+    size = max(1, VALUES_AT_ONCE // max(1, values[:1].size))
+    return [slice(start, start + size) for start in range(0, len(values), size)]
 
 
 def impute(training: Array) -> Transform:
@@ -119,10 +135,10 @@ def join(surfaces: Sequence[Surface]) -> Surface:
 
 def fit_view(steps: Sequence[Step], kind: str, training: Array) -> Transform:
     """Fit the steps in turn, ending with the one that makes an attacker's features."""
-    fitted = []
+    fitted: list[Transform] = []
     for step in [*steps, Step("one_hot" if kind == "token" else "standardise")]:
+        training = fitted[-1](training) if fitted else training
         fitted.append(STEPS[step.name](training, *step.arguments))
-        training = fitted[-1](training)
 
     def apply(values: Array) -> FloatArray:
         for transform in fitted:

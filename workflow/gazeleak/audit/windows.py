@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import log_softmax
 
+from gazeleak.audit.grouping import group_batches
 from gazeleak.audit.scores import ROW_COLUMNS, SELECTION, Scores, skipped_scores
 
 ATTACK = ["attacker", "seed", "fold", "part", "person"]
@@ -15,17 +16,11 @@ def sum_windows(scores: Scores, window: int) -> Scores:
     """
     if window == 1 or scores.reason:
         return scores
-    kept = scores.where(scores.rows["part"].isin(["evaluation", SELECTION]))
-    rows = kept.rows
+    kept = np.flatnonzero(scores.rows["part"].isin(["evaluation", SELECTION]))
+    rows = scores.rows.iloc[kept].reset_index(drop=True)
     rows = rows.assign(number=rows.groupby([*ATTACK, "recording"]).cumcount() // window)
     runs = rows.groupby([*ATTACK, "recording", "number"], sort=False)
-    sums = np.zeros((runs.ngroups, kept.values.shape[1]))
-    # Each sample's probabilities hold the prior, which must count once and not once per sample.
-    learnt = scores.metadata["prior"]
-    priors = np.log([learnt, scores.metadata.get("selection_prior", learnt)])
-    prior = priors[(rows["part"] == SELECTION).to_numpy(int)]
     is_first = (runs.cumcount() == 0).to_numpy()
-    np.add.at(sums, runs.ngroup().to_numpy(), kept.values - prior * ~is_first[:, None])
     firsts = rows.assign(whole=runs["sample_id"].transform("size") == window)[is_first]
     firsts = firsts.reset_index(drop=True)
     has_whole = firsts.groupby(ATTACK)["whole"].transform("any")
@@ -37,5 +32,15 @@ def sum_windows(scores: Scores, window: int) -> Scores:
         return Scores(skipped.rows, skipped.values, {**about, **skipped.metadata})
     if short := int((~evaluated).sum()):
         about["note"] = f"{short} people have only windows of fewer than {window} samples."
-    summed = Scores(firsts[ROW_COLUMNS], log_softmax(sums, axis=1).astype(np.float32), about)
-    return summed.where(firsts["whole"] | ~has_whole)
+    is_used = (firsts["whole"] | ~has_whole).to_numpy()
+    # Each sample's probabilities hold the prior, which must count once and not once per sample.
+    learnt = scores.metadata["prior"]
+    priors = np.log([learnt, scores.metadata.get("selection_prior", learnt)])
+    which_prior = (firsts["part"] == SELECTION).to_numpy(int)
+    values, places = np.empty((is_used.sum(), len(learnt)), np.float32), is_used.cumsum() - 1
+    for numbers, members, starts in group_batches(runs.ngroup().to_numpy(), len(learnt)):
+        sums = np.add.reduceat(scores.values[kept[members]], starts, dtype=np.float64)
+        sums -= (np.diff(starts, append=len(members))[:, None] - 1) * priors[which_prior[numbers]]
+        used = is_used[numbers]
+        values[places[numbers[used]]] = log_softmax(sums, axis=1)[used]
+    return Scores(firsts.loc[is_used, ROW_COLUMNS].reset_index(drop=True), values, about)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
+from gazeleak import draws
 from gazeleak.arrays import Array, FloatArray
 from gazeleak.lensless.resampling import resize
 
@@ -92,7 +93,7 @@ class Camera:
         return np.stack(caught), max(peaks)
 
     def add_noise(self, clean: FloatArray, peak: float, rng: np.random.Generator) -> FloatArray:
-        noisy = rng.standard_normal(clean.shape, dtype=np.float32)
+        noisy = draws.standard_normal(rng, clean.shape)
         noisy *= self.noise * max(peak, 0.0)
         noisy += clean
         return noisy

@@ -21,7 +21,7 @@ def convolve(convolution: nn.Conv1d, steps: torch.Tensor, sizes: IntArray) -> to
         _, inputs, outputs = branch.shape
         taps[:, number * inputs :, number * outputs :][:, :inputs, :outputs] = branch
     joins = torch.from_numpy(sizes.cumsum()[:-1]).to(steps.device)
-    return _Convolution.apply(steps, taps, joins)  # type: ignore[no-untyped-call, no-any-return]
+    return _Convolution.apply(steps, taps, joins)  # type: ignore[no-any-return]
 
 
 def pool_pairs(steps: torch.Tensor, sizes: IntArray) -> tuple[torch.Tensor, IntArray]:
@@ -34,7 +34,7 @@ def pool_pairs(steps: torch.Tensor, sizes: IntArray) -> tuple[torch.Tensor, IntA
     rows = (torch.from_numpy(numbers).to(steps.device) for numbers in (first, second))
     sources = np.empty(len(steps), np.int64)
     sources[second], sources[first] = len(first) + np.arange(len(first)), np.arange(len(first))
-    pooled = _Pooling.apply(steps, *rows, torch.from_numpy(sources).to(steps.device))  # type: ignore[no-untyped-call]
+    pooled = _Pooling.apply(steps, *rows, torch.from_numpy(sources).to(steps.device))
     return pooled, halves
 
 

@@ -99,7 +99,7 @@ class ImageConvolutions(nn.Module):
             nn.ReLU(),
         ]
         self.layers = nn.Sequential(*layers, nn.Flatten(), *flat)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, steps: torch.Tensor, sizes: IntArray) -> tuple[torch.Tensor, IntArray]:
         with mixed(self.precision if self.training else "float32", steps.device):

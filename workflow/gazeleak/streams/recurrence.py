@@ -37,7 +37,7 @@ def mean_states(gru: nn.GRU, steps: torch.Tensor, sizes: IntArray) -> torch.Tens
             for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
         )
         driven = torch.baddbmm(bias_in[:, None], both.view(2, len(order), -1), weights_in.mT)
-        states = _Recurrence.apply(driven, weights, bias[:, None], counts.tolist())  # type: ignore[no-untyped-call]
+        states = _Recurrence.apply(driven, weights, bias[:, None], counts.tolist())
         states = states.transpose(0, 1).flatten(1)
     sums = states.new_zeros(len(sizes), states.shape[1]).index_add(
         0, indices(owners[order]), states
@@ -59,11 +59,11 @@ class _Recurrence(torch.autograd.Function):
         width, across = weights.shape[2], weights.mT.contiguous()
         state = driven.new_zeros(2, counts[0], width)
         states, kept = [], []
-        for given in driven.split(counts, dim=1):
+        for given in torch.split(driven, counts, dim=1):
             before = state[:, : given.shape[1]]
             recalled = torch.baddbmm(bias, before, across)
             gates = torch.add(given[..., : 2 * width], recalled[..., : 2 * width]).sigmoid_()
-            reset, update = gates.split(width, dim=2)
+            reset, update = torch.split(gates, width, dim=2)
             recalled = recalled[..., 2 * width :]
             # tanh x = 2 sigmoid(2 x) - 1, and torch's sigmoid is several times the faster.
             half = torch.addcmul(given[..., 2 * width :], reset, recalled).mul_(2).sigmoid_()
@@ -87,7 +87,7 @@ class _Recurrence(torch.autograd.Function):
         by_reset = torch.ops.aten.sigmoid_backward(by_new * recalled, reset)
         gates = torch.stack([by_reset, by_update, by_new * reset], dim=2)
         errors = outer[0].clone(memory_format=torch.contiguous_format)
-        by_time = (part.split(counts, dim=1) for part in (errors, gates, update))
+        by_time = (torch.split(part, counts, dim=1) for part in (errors, gates, update))
         carried = errors[:, :0]
         for error, gate, kept_share in reversed(list(zip(*by_time, strict=True))):
             error[:, : carried.shape[1]].add_(carried)

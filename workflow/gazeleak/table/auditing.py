@@ -2,20 +2,22 @@
 
 from dataclasses import dataclass, replace
 from numbers import Integral
+from typing import Any
 
 import pandas as pd
 
 from gazeleak.audit import curves
-from gazeleak.audit.attack import Plan, attack_surface
+from gazeleak.audit.attack import Plan, attack_in_turn
 from gazeleak.audit.budget import Verdict, check_budget, judge, to_judge
-from gazeleak.audit.leakage import leakage_table
+from gazeleak.audit.leakage import as_table, leakage_rows
 from gazeleak.audit.notes import notes_table
 from gazeleak.audit.protocols import PROTOCOLS
 from gazeleak.audit.samples import person_codes
-from gazeleak.audit.scores import STRONGEST, attack_key
-from gazeleak.audit.selection import with_strongest
+from gazeleak.audit.scores import STRONGEST, Scores, attack_key, join_scores
+from gazeleak.audit.selection import each_attacker, strongest
 from gazeleak.audit.windows import sum_windows
 from gazeleak.config.load import load_config
+from gazeleak.config.schema.audit import Statistics
 from gazeleak.config.surfaces import ALL_ATTACKERS
 from gazeleak.io.errors import bad_input, nearest
 from gazeleak.table.data import Data, check_size, prepare
@@ -56,21 +58,43 @@ def audit_data(data: Data, name: str, options: Options, place: str) -> Audit:
         check_budget(options.budget, 1 / len(codes), "--budget")
     protocols = list(dict.fromkeys([*USUAL_PROTOCOLS, *filter(None, [options.protocol])]))
     plan = Plan(ALL_ATTACKERS, range(options.seeds), config.attackers, prepared.view, checked=True)
+    plan = replace(plan, precision=config.precision)
+    attacks, rows, points = [], [], []
     with borrowed_cpu(threads=1 + data.values.size // VALUES_PER_THREAD):
-        by_protocol = attack_surface(prepared.surface, prepared.gallery, protocols, plan)
-    attacks = [
-        sum_windows(replace(scores, metadata={**attack_key(name, p, ABOUT), **scores.metadata}), w)
-        for p, scores in by_protocol.items()
-        for w in sorted({1, options.window})
-    ]
-    done = [with_strongest(scores) for scores in attacks if not scores.reason]
+        # A thousand people's scores take a gigabyte, so each protocol's go before the next come.
+        for protocol, scores in attack_in_turn(prepared.surface, prepared.gallery, protocols, plan):
+            scores = replace(
+                scores, metadata={**attack_key(name, protocol, ABOUT), **scores.metadata}
+            )
+            for window in sorted({1, options.window}):
+                summed = sum_windows(scores, window)
+                rows += leakage_rows(summed, statistics)
+                points += _curves(summed, statistics)
+                attacks.append(_first_choices(summed))
+            del scores, summed
     judged = to_judge(attacks, options.protocol, options.window, place)
     verdict = judge(judged, options.budget, statistics, "--budget")
-    points = [row for scores in done for row in curves.curve_rows(scores, STRONGEST, statistics)]
     drawn = pd.DataFrame(points, columns=[*curves.COLUMNS, "person"])
     drawn["person"] = drawn["person"].map({code: person for person, code in codes.items()})
     notes = notes_table(prepared.notes, [scores.metadata for scores in attacks])
-    return Audit(verdict, leakage_table(attacks, statistics), drawn, notes.assign(**ABOUT))
+    return Audit(verdict, as_table(rows), drawn, notes.assign(**ABOUT))
+
+
+def _curves(scores: Scores, statistics: Statistics) -> list[dict[str, Any]]:
+    chosen = strongest(scores)
+    return [] if chosen is None else list(curves.curve_rows(chosen, STRONGEST, statistics))
+
+
+def _first_choices(scores: Scores) -> Scores:
+    """All that a verdict needs, in a byte per score: whom each attacker puts first."""
+    if scores.reason:
+        return scores
+    parts, about = [], dict(scores.metadata)
+    for own in each_attacker(scores):
+        is_first = own.values == own.values.max(axis=1, keepdims=True)
+        parts.append(Scores(own.rows, is_first, {}).where(own.rows["part"] == "evaluation"))
+        about |= own.metadata  # the last one says which was chosen
+    return join_scores(parts, about)
 
 
 def _check(options: Options) -> None:

@@ -24,5 +24,5 @@ def mixed(precision: str, device: torch.device) -> torch.autocast:
 def _has_bfloat16(device: torch.device) -> bool:
     """In hardware: where torch has to emulate it, it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return torch.cpu._is_avx512_bf16_supported()

@@ -25,7 +25,7 @@ class Curvature:
         """The two-loop recursion (Nocedal, 1980)."""
         direction, shares = -gradient, []
         if not self._pairs:
-            return direction / gradient.norm().clamp(min=1)
+            return direction / max(float(gradient.norm()), 1.0)
         for step, change, product in reversed(self._pairs):
             shares.append(float(step @ direction) / product)
             direction.sub_(change, alpha=shares[-1])

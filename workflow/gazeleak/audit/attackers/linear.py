@@ -91,7 +91,7 @@ class _Problem:
         size, given = max(256, LOGITS_AT_ONCE // len(self.weights)), self.enrolment
         self.blocks.clear()
         for features, labels in zip(
-            given.features.split(size), given.labels.split(size), strict=True
+            torch.split(given.features, size), torch.split(given.labels, size), strict=True
         ):
             logits = torch.addmm(self.offsets, self.weights, features.T)
             self.blocks.append(_Block(features, labels, logits, dtype))

@@ -47,7 +47,11 @@ def _train(net: Perceptron, enrolment: Enrolment, settings: MlpProbe) -> None:
     optimiser = Adam([net.parameters], settings.l2 / batch_size, decoupled=False)
     shuffled, shuffled_labels = torch.empty_like(features), torch.empty_like(labels)
     batches = list(
-        zip(shuffled.split(batch_size), shuffled_labels.split(batch_size, dim=1), strict=True)
+        zip(
+            torch.split(shuffled, batch_size),
+            torch.split(shuffled_labels, batch_size, dim=1),
+            strict=True,
+        )
     )
     best, best_parameters = (-1.0, 0.0), net.parameters.clone()
     lowest_loss, waited = math.inf, 0

@@ -40,7 +40,9 @@ class Perceptron:
         self.parameters = first.weight.new_zeros(sum(sizes))
         self.parameters.grad = torch.zeros_like(self.parameters)
         inner, outer, bias = zip(
-            self.parameters.split(sizes), self.parameters.grad.split(sizes), strict=True
+            torch.split(self.parameters, sizes),
+            torch.split(self.parameters.grad, sizes),
+            strict=True,
         )
         inner_type = reduced if self._width >= REDUCED_FROM else torch.float32
         outer_type = reduced if classes >= REDUCED_FROM else torch.float32
