@@ -9,6 +9,7 @@ from gazeleak.io.errors import UnsupportedError
 from gazeleak.lensless import encoders
 from gazeleak.lensless.mae import MaskedAutoencoder, build_mae
 from gazeleak.lensless.samples import GAZE, rows_of
+from gazeleak.lensless.transformer import class_token
 from gazeleak.training.weights import under, weights_of
 
 ARCHITECTURES = {
@@ -25,9 +26,11 @@ ARCHITECTURES = {
 }
 
 
-def recipe(model, epochs, device="cpu"):
+def recipe(model, epochs, device="cpu", precision="float32"):
     schedule = Schedule(epochs=epochs, batch_size=32, learning_rate=0.002, weight_decay=0.05)
-    return encoders.Recipe(model, ARCHITECTURES[model], schedule, 0, torch.device(device))
+    return encoders.Recipe(
+        model, ARCHITECTURES[model], schedule, 0, torch.device(device), None, precision
+    )
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +80,29 @@ def test_the_papers_backbone_is_the_whole_vit_tiny():
     assert model(torch.zeros(1, 3, 224, 224))[0].shape == (1, 192)
 
 
+def test_our_way_through_the_backbone_is_timms():
+    torch.manual_seed(0)
+    vit = build_mae((3, 16, 16), ARCHITECTURES["mae"] | {"depth": 2}).body.double()
+    for parameter in vit.parameters():  # fresh weights leave attention nearly even
+        torch.nn.init.normal_(parameter, std=0.2)
+    images, weights = torch.randn(3, 3, 16, 16).double(), torch.randn(3, 192).double()
+    ours, theirs = class_token(vit, images), vit(images)
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(y, list(vit.parameters()), weights) for y in (ours, theirs))
+    )
+    with torch.no_grad():
+        torch.testing.assert_close(class_token(vit, images), theirs)
+
+
+def test_bfloat16_trains_like_float32_and_stores_float32(data, pretrained):
+    weights, details = encoders.pretrain(recipe("mae", 3, precision="bfloat16"), *data)
+    losses, expected = (d["curves"][0]["validation"] for d in (details, pretrained[1]))
+    assert losses != expected
+    assert losses == pytest.approx(expected, rel=0.05)
+    assert {array.dtype for array in weights.values()} == {np.dtype(np.float32)}
+
+
 def test_gspl_learns_gaze_that_holds_for_new_people(data):
     inputs, samples = data
     model = encoders.load_model(encoders.train_gaze(recipe("gspl", 12), *data), inputs.shape[1:])
@@ -110,9 +136,10 @@ def test_without_labels_gaze_training_gives_its_reason(data):
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-def test_cuda_trains_like_the_cpu(data, pretrained):
-    weights, details = encoders.pretrain(recipe("mae", 3, "cuda"), *data)
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_cuda_trains_like_the_cpu(data, pretrained, precision):
+    weights, details = encoders.pretrain(recipe("mae", 3, "cuda", precision), *data)
     expected = pretrained[1]["curves"][0]["validation"]
     assert details["curves"][0]["validation"] == pytest.approx(expected, rel=0.1)
-    (tuned,) = encoders.train_gaze(recipe("mae", 3, "cuda"), *data, weights)[1]["curves"]
+    (tuned,) = encoders.train_gaze(recipe("mae", 3, "cuda", precision), *data, weights)[1]["curves"]
     assert min(tuned["validation"]) < tuned["baseline"]

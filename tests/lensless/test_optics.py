@@ -3,10 +3,12 @@ import pytest
 import tifffile
 import torch
 from PIL import Image
-from scipy import signal
+from scipy import signal, stats
 
+from gazeleak import draws
 from gazeleak.config.schema.lensless import Resizing
 from gazeleak.io.errors import InputError
+from gazeleak.lensless.batched_optics import expose_in_batches
 from gazeleak.lensless.optics import Camera, Levels
 from gazeleak.lensless.preprocess import to_tensor
 from gazeleak.lensless.psf import make_psf, sensor_size
@@ -27,6 +29,42 @@ def test_the_simulation_is_scipys_linear_convolution(psf_shape):
     white = max(signal.convolve2d(np.ones_like(FRAME), channel).max() for channel in psf)
     measured = Camera(psf, (31, 20), noise=0).measure(FRAME, RNG)
     np.testing.assert_allclose(measured * white, expected, atol=1e-5 * expected.max())
+
+
+NO_CUDA = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+
+
+@pytest.mark.parametrize("device", [None, "cpu", pytest.param("cuda", marks=NO_CUDA)])
+@pytest.mark.parametrize("psf_shape", [(5, 7), (21, 30), (45, 52), (90, 101)])
+def test_the_peak_is_that_of_all_the_light_even_where_it_misses_the_sensor(psf_shape, device):
+    rows, columns = (np.linspace(-1, 1, n, dtype=np.float32) for n in psf_shape)
+    central = np.exp(-9 * (rows[:, None] ** 2 + columns**2))
+    with_glare = central.copy()
+    with_glare[0, 0] = 3  # a lamp in the frame's corner then peaks far off the sensor
+    lamp = np.zeros_like(FRAME)
+    lamp[0, 0] = 1
+    frames = [FRAME, lamp, lamp[::-1, ::-1].copy(), 0 * FRAME, FRAME - 0.5]
+    for channel in (central, with_glare, 1 - central):
+        camera = Camera(np.stack([channel, channel / 2, channel]), (31, 20), 0.01)
+        exposures = (
+            expose_in_batches(camera, frames, torch.device(device))
+            if device
+            else map(camera.expose, frames)
+        )
+        for frame, (caught, peak) in zip(frames, exposures, strict=True):
+            full = signal.convolve2d(frame, channel) / camera.white
+            top, left = ((n - 1) // 2 for n in psf_shape)
+            np.testing.assert_allclose(caught[0], full[top:, left:][:20, :31], atol=1e-6)
+            assert peak == pytest.approx(full.max(), abs=1e-6)
+
+
+def test_the_noise_is_normal_and_independent():
+    noise = draws.standard_normal(np.random.default_rng(0), (3, 333, 999)).ravel()
+    assert stats.kstest(noise, "norm").pvalue > 0.01
+    assert (np.abs(noise) > 4).sum() == pytest.approx(2 * stats.norm.sf(4) * noise.size, rel=0.4)
+    half = (noise.size + 1) // 2  # values this far apart come from the same two draws
+    for lag, power in [(1, 1), (half, 1), (half, 2)]:
+        assert abs(np.corrcoef(noise[:-lag] ** power, noise[lag:] ** power)[0, 1]) < 0.005
 
 
 @pytest.mark.parametrize("brightness", [0.1, 1.0])

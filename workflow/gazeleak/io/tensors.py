@@ -1,4 +1,4 @@
-"""Arrays on disk: shards that are mapped rather than loaded, and small named bundles."""
+"""Arrays on disk: shards that are read a few rows at a time, and small named bundles."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,15 +39,31 @@ class Shards:
     """Several .npy files read as one array, a few rows at a time."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
-        self._parts = [np.load(path, mmap_mode="r") for path in paths]
-        self._starts = np.cumsum([0] + [len(part) for part in self._parts])
-        self.shape: tuple[int, ...] = (int(self._starts[-1]), *self._parts[0].shape[1:])
+        self._paths = list(paths)
+        parts = [np.load(path, mmap_mode="r") for path in paths]
+        if any(part.dtype != "<f4" or not part.flags.c_contiguous for part in parts):
+            raise ValueError("shards hold rows of float32, as `write_rows` writes them")
+        self._offsets = [part.offset for part in parts]
+        self._starts = np.cumsum([0] + [len(part) for part in parts])
+        self.shape: tuple[int, ...] = (int(self._starts[-1]), *parts[0].shape[1:])
 
     def __getitem__(self, rows: IntArray) -> Array:
+        """Read, not mapped: every page that a map has touched counts as the job's memory."""
+        if ((rows < 0) | (rows >= self.shape[0])).any():
+            raise IndexError(f"there are only {self.shape[0]} rows")
         parts = np.searchsorted(self._starts, rows, side="right") - 1
-        taken = np.empty((len(rows), *self.shape[1:]), dtype=np.float32)
+        taken = np.empty((len(rows), *self.shape[1:]), dtype="<f4")
         for part in np.unique(parts):
-            taken[parts == part] = self._parts[part][rows[parts == part] - self._starts[part]]
+            with self._paths[part].open("rb") as file:
+                for place in np.flatnonzero(parts == part):
+                    row = taken[place : place + 1]
+                    file.seek(
+                        self._offsets[part] + int(rows[place] - self._starts[part]) * row.nbytes
+                    )
+                    if file.readinto(row.data) != row.nbytes:
+                        raise bad_input(
+                            self._paths[part], "it is cut short", "Delete it and run again"
+                        )
         return taken
 
 

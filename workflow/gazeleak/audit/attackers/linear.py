@@ -13,7 +13,7 @@ from gazeleak.training.precision import product_type
 
 PRECONDITIONED_AXES = 128
 TYPICAL_CURVATURE = 0.001  # of the softmax, per class, near the optimum
-OFFSET_SCALE = TYPICAL_CURVATURE**-0.5
+WIDE, WIDE_CURVATURE = 512, 0.0001  # so many values set the enrolled samples clear apart
 TOLERANCE = 1e-6  # on the fall of the objective in one iteration
 REDUCED_FROM = 512 * 32  # weights; with fewer, the products are not what takes the time
 LOGITS_AT_ONCE = 500_000  # so that a large gallery's softmax stays within the processor's cache
@@ -79,7 +79,9 @@ class _Problem:
 
     def __init__(self, enrolment: Enrolment, penalty: float) -> None:
         self.enrolment, self.penalty, self.count = enrolment, penalty, len(enrolment.features)
-        self.precondition = _preconditioner(enrolment.features, penalty)
+        curvature = WIDE_CURVATURE if enrolment.features.shape[1] >= WIDE else TYPICAL_CURVATURE
+        self.precondition = _preconditioner(enrolment.features, curvature, penalty)
+        self.offset_scale = curvature**-0.5
         self.weights = enrolment.features.new_zeros(
             enrolment.n_classes, enrolment.features.shape[1]
         )
@@ -102,13 +104,13 @@ class _Problem:
         weights, offsets = self.penalty * self.weights, torch.zeros_like(self.offsets[:, 0])
         for block in self.blocks:
             weights.add_(block.errors.to(block.features) @ block.features, alpha=1 / self.count)
-            offsets.add_(block.errors.sum(dim=1), alpha=OFFSET_SCALE / self.count)
+            offsets.add_(block.errors.sum(dim=1), alpha=self.offset_scale / self.count)
         return torch.cat([self.precondition(weights).flatten(), offsets])
 
     def descend(self, direction: torch.Tensor, value: float) -> tuple[float, float]:
         """Take a step from where the objective is `value`: its length, and the objective there."""
         weights = self.precondition(direction[: self.weights.numel()].view_as(self.weights))
-        offsets = OFFSET_SCALE * direction[self.weights.numel() :, None]
+        offsets = self.offset_scale * direction[self.weights.numel() :, None]
         factor = weights.to(self.blocks[0].features)
         for block in self.blocks:
             block.change.copy_(factor @ block.features.T).add_(offsets)
@@ -133,7 +135,7 @@ class _Problem:
 
 
 def _preconditioner(
-    features: torch.Tensor, penalty: float
+    features: torch.Tensor, curvature: float, penalty: float
 ) -> Callable[[torch.Tensor], torch.Tensor]:
     """Roughly the inverse square root of the Hessian.
 
@@ -141,6 +143,6 @@ def _preconditioner(
     """
     torch.manual_seed(0)
     _, singular, axes = torch.svd_lowrank(features, q=min(PRECONDITIONED_AXES, *features.shape))
-    scales = (TYPICAL_CURVATURE * singular.square() / len(features) + penalty).rsqrt()
+    scales = (curvature * singular.square() / len(features) + penalty).rsqrt()
     rest = scales[-1]
     return lambda rows: rest * rows + ((rows @ axes) * (scales - rest)) @ axes.T
