@@ -12,6 +12,7 @@ from torch import nn
 
 from gazeleak.audit import views
 from gazeleak.audit.attack import Plan, attack_surface, fit_attack
+from gazeleak.audit.attackers import channels
 from gazeleak.audit.attackers.perceptron import Perceptron
 from gazeleak.audit.pooling import pool
 from gazeleak.audit.protocols import make_folds
@@ -98,6 +99,24 @@ def test_bfloat16_weakens_neither_probe_and_leaves_the_linear_optimum_where_it_i
         *(np.exp(scores.evaluation("linear").values) for scores in (full, half)), atol=0.02
     )
     assert 0.1 < accuracy(full, "mlp") <= accuracy(half, "mlp") + 0.03
+
+
+def test_three_equal_channels_are_fitted_as_they_would_be_one_by_one(defaults, monkeypatch):
+    samples = gallery(5, frames=80)
+    grey = clusters(samples, "person", 20, 0.4)
+    data = surface(samples, np.hstack([grey, (grey - 0.4) / 0.2, 3 * grey]))
+    assert channels.count_repeats(torch.tensor(views.standardise(data.values)(data.values))) == 3
+    plan = Plan(BOTH, [0], defaults.attackers)
+    merged = attack_surface(data, samples, ["blocks"], plan)["blocks"]
+    monkeypatch.setattr(channels, "ROUNDING", -1)
+    apart = attack_surface(data, samples, ["blocks"], plan)["blocks"]
+    np.testing.assert_allclose(np.exp(merged.values), np.exp(apart.values), atol=0.01)
+
+
+def test_one_value_in_which_channels_differ_keeps_them_apart():
+    features = torch.randn(200, 4).repeat(1, 3)
+    features[199, 11] += 0.001
+    assert channels.count_repeats(features) == 1
 
 
 def test_a_seeds_scores_do_not_depend_on_the_other_seeds(defaults):

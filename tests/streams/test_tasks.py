@@ -105,6 +105,21 @@ def test_only_the_identity_head_stops_early_and_a_rerun_resumes(tmp_path):
     assert recognise_actions(setup, fold_of(index)).stored("")[1]["curves"][1]["kept_epoch"] == 30
 
 
+def test_seeds_after_a_resumed_one_keep_to_the_precision_that_it_began_with(tmp_path):
+    index, streams = study()
+    setup, fold = setup_of(index, "heatmap", streams, seeds=(0, 1)), fold_of(index)
+    reduced = replace(setup, precision="bfloat16")
+    unbroken, full = (identify_people(each, fold).stored("")[0] for each in (reduced, setup))
+    assert any(not np.array_equal(unbroken[name], full[name]) for name in full)
+
+    def checkpoint(phase):
+        return Checkpoint(tmp_path / phase, "same")
+
+    identify_people(replace(reduced, seeds=(0,), checkpoint=checkpoint), fold)
+    resumed = identify_people(replace(setup, checkpoint=checkpoint), fold)
+    np.testing.assert_equal(resumed.stored("")[0], unbroken)
+
+
 def action_scores(labels, guesses, surface):
     scores = scores_of(labels, guesses, surface)
     rows = scores.rows.assign(label=scores.rows["person"], person=np.arange(len(scores.rows)) % 2)

@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 
 import torch
 from torch import nn
 
+from gazeleak.audit.attackers.channels import count_repeats
 from gazeleak.audit.attackers.enrolment import Enrolment
 from gazeleak.audit.attackers.lbfgs import Curvature, line_search
 from gazeleak.config.schema.audit import LinearProbe
@@ -15,7 +17,7 @@ PRECONDITIONED_AXES = 128
 TYPICAL_CURVATURE = 0.001  # of the softmax, per class, near the optimum
 WIDE, WIDE_CURVATURE = 512, 0.0001  # so many values set the enrolled samples clear apart
 TOLERANCE = 1e-6  # on the fall of the objective in one iteration
-REDUCED_FROM = 512 * 32  # weights; with fewer, the products are not what takes the time
+REDUCED_FROM = 8192  # weights; with fewer, the products are not what takes the time
 LOGITS_AT_ONCE = 500_000  # so that a large gallery's softmax stays within the processor's cache
 
 log = logging.getLogger(__name__)
@@ -28,7 +30,10 @@ def fit_linear(enrolment: Enrolment, settings: LinearProbe) -> nn.Module:
     bfloat16 only finds the way. The last iterations, and the test of convergence, are float32.
     """
     features = enrolment.features
-    problem = _Problem(enrolment, penalty=1 / (settings.c * len(features)))
+    # At the optimum, repeats of a value share its weight evenly, which divides its penalty.
+    repeats = count_repeats(features)
+    distinct = replace(enrolment, features=features[:, : features.shape[1] // repeats].contiguous())
+    problem = _Problem(distinct, penalty=1 / (settings.c * len(features) * repeats))
     reduced = product_type(enrolment.precision, features.device)
     is_rough = reduced != torch.float32 and problem.weights.numel() >= REDUCED_FROM
     value = problem.start(reduced if is_rough else torch.float32)
@@ -46,7 +51,8 @@ def fit_linear(enrolment: Enrolment, settings: LinearProbe) -> nn.Module:
     else:
         log.warning("the linear probe stopped at attackers.linear.max_iterations, not converged")
     model = nn.Linear(features.shape[1], enrolment.n_classes, device=features.device)
-    model.load_state_dict({"weight": problem.weights, "bias": problem.offsets[:, 0]})
+    weights = problem.weights.repeat(1, repeats) / repeats
+    model.load_state_dict({"weight": weights, "bias": problem.offsets[:, 0]})
     return model
 
 

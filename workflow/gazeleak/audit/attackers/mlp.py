@@ -7,6 +7,7 @@ from torch import nn
 from torch.nn.functional import cross_entropy
 
 from gazeleak import draws
+from gazeleak.audit.attackers.channels import count_repeats
 from gazeleak.audit.attackers.enrolment import Enrolment
 from gazeleak.audit.attackers.perceptron import Perceptron
 from gazeleak.config.schema.audit import MlpProbe
@@ -33,7 +34,9 @@ def fit_mlp(enrolment: Enrolment, settings: MlpProbe) -> nn.Module:
     second = nn.Linear(settings.hidden, enrolment.n_classes)
     model = nn.Sequential(first, nn.ReLU(), second).to(features.device)
     with torch.inference_mode():  # spares each of many small operations its bookkeeping
-        net = Perceptron(first, second, product_type(enrolment.precision, features.device))
+        reduced = product_type(enrolment.precision, features.device)
+        repeats = min(map(count_repeats, (features, enrolment.validation_features)))
+        net = Perceptron(first, second, reduced, repeats)
         _train(net, enrolment, settings)
     net.copy_to(first, second)
     return model

@@ -31,10 +31,16 @@ class Perceptron:
 
     Samples are rows on the way in and columns from then on, so that the softmax runs along many
     samples at once rather than along a few classes. The first bias is the weight of an input of 1.
+
+    Where the inputs are `repeats` copies of one block, the copies' weights get one gradient and
+    move as one, so only their mean is kept.
     """
 
-    def __init__(self, first: nn.Linear, second: nn.Linear, reduced: torch.dtype) -> None:
-        (hidden, self._width), classes = first.weight.shape, second.out_features
+    def __init__(
+        self, first: nn.Linear, second: nn.Linear, reduced: torch.dtype, repeats: int = 1
+    ) -> None:
+        hidden, classes = first.out_features, second.out_features
+        self._width, self._repeats = first.in_features // repeats, repeats
         self._padded = (self._width // COLUMN_STEP + 1) * COLUMN_STEP
         sizes = [hidden * self._padded, classes * hidden, classes]
         self.parameters = first.weight.new_zeros(sum(sizes))
@@ -55,16 +61,19 @@ class Perceptron:
         self._bias, self._bias_gradient = (vector[:, None] for vector in bias)
         self._minus_one = self.parameters.new_full((1, 1), -1)
         for own, given in self._pairs(first, second):
-            own.copy_(given)
+            own.copy_(given.mean(dim=1) if given.ndim > own.ndim else given)
 
     def prepare(self, features: torch.Tensor) -> torch.Tensor:
         """Features (n, d) as the other methods take them."""
         rows = features.new_zeros(len(features), self._padded, dtype=self._first.dtype)
-        rows[:, : self._width], rows[:, self._width] = features, 1
+        rows[:, : self._width], rows[:, self._width] = features[:, : self._width], 1
         return rows
 
     def forward(self, rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """Hidden values (hidden, n) and logits (classes, n)."""
+        if self._repeats > 1:
+            rows = rows * self._repeats
+            rows[:, self._width] = 1
         hidden = _cast(self._first.times(rows.T).relu_(), self._second.dtype)
         return hidden, _cast(self._second.times(hidden), torch.float32).add_(self._bias)
 
@@ -82,13 +91,14 @@ class Perceptron:
 
     def copy_to(self, first: nn.Linear, second: nn.Linear) -> None:
         for own, given in self._pairs(first, second):
-            given.copy_(own)
+            given.copy_(own[:, None] if given.ndim > own.ndim else own)
 
     def _pairs(
         self, first: nn.Linear, second: nn.Linear
     ) -> list[tuple[torch.Tensor, torch.Tensor]]:
+        by_repeat = first.weight.detach().view(first.out_features, self._repeats, self._width)
         return [
-            (self._first.values[:, : self._width], first.weight.detach()),
+            (self._first.values[:, : self._width], by_repeat),
             (self._first.values[:, self._width], first.bias.detach()),
             (self._second.values, second.weight.detach()),
             (self._bias[:, 0], second.bias.detach()),
