@@ -97,16 +97,12 @@ def fit_attack(
     surface: Surface, classes: pd.Series, fold: Fold, seed: int, plan: Plan
 ) -> FittedAttack:
     """Fit on a fold's enrolment. `classes` gives each sample id its class, counted from 0."""
-    view = fit_view(plan.view, surface.metadata["kind"], surface.take(fold.training))
-
-    def tensors(ids: Sequence[str]) -> tuple[torch.Tensor, torch.Tensor]:
-        features = torch.from_numpy(view(surface.take(ids)))
-        labels = torch.tensor(classes.loc[list(ids)].to_numpy())
-        return features.to(plan.device), labels.to(plan.device)
-
-    n_classes = int(classes.loc[list(fold.enrolment)].max()) + 1
-    sides = *tensors(fold.training), *tensors(fold.validation)
-    enrolment = Enrolment(*sides, n_classes, seed, plan.precision)
+    values, count = surface.take(fold.enrolment), len(fold.training)
+    view = fit_view(plan.view, surface.metadata["kind"], values[:count])
+    features = torch.from_numpy(view(values)).to(plan.device)
+    labels = torch.tensor(classes.loc[list(fold.enrolment)].to_numpy(), device=plan.device)
+    sides = features[:count], labels[:count], features[count:], labels[count:]
+    enrolment = Enrolment(*sides, int(labels.max()) + 1, seed, plan.precision)
     models = {
         name: model
         for name in plan.attackers

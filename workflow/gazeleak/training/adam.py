@@ -19,21 +19,26 @@ class Adam:
         self.means = [torch.zeros_like(p) for p in self.parameters]
         self.squares = [torch.zeros_like(p) for p in self.parameters]
         self.count = torch.zeros((), device=self.parameters[0].device if self.parameters else None)
+        self._values, self._one = [p.detach() for p in self.parameters], self.count + 1
         self._kernel = torch._fused_adamw_ if decoupled else torch._fused_adam_
 
     def step(self, learning_rate: float, divisor: torch.Tensor | None = None) -> None:
         """Move the parameters that have a gradient, which is first divided by `divisor`."""
-        used = [(i, p.grad) for i, p in enumerate(self.parameters) if p.grad is not None]
-        if not used:
+        gradients = [p.grad for p in self.parameters if p.grad is not None]
+        values, means, squares = self._values, self.means, self.squares
+        if len(gradients) < len(values):
+            used = [i for i, p in enumerate(self.parameters) if p.grad is not None]
+            values, means, squares = ([each[i] for i in used] for each in (values, means, squares))
+        if not gradients:
             return
-        self.count += 1
+        self.count.add_(self._one)
         self._kernel(
-            [self.parameters[i].detach() for i, _ in used],
-            [gradient for _, gradient in used],
-            [self.means[i] for i, _ in used],
-            [self.squares[i] for i, _ in used],
+            values,
+            gradients,
+            means,
+            squares,
             [],
-            [self.count] * len(used),
+            [self.count] * len(values),
             lr=learning_rate,
             beta1=0.9,
             beta2=0.999,

@@ -147,8 +147,14 @@ def _preconditioner(
 
     Pixels are so correlated that plain L-BFGS needs thousands of iterations on them.
     """
-    torch.manual_seed(0)
-    _, singular, axes = torch.svd_lowrank(features, q=min(PRECONDITIONED_AXES, *features.shape))
-    scales = (curvature * singular.square() / len(features) + penalty).rsqrt()
+    if features.shape[1] <= 2 * PRECONDITIONED_AXES:  # then all of them cost less than some
+        squares, axes = (
+            part.flip(-1).float() for part in torch.linalg.eigh((features.T @ features).double())
+        )
+    else:
+        torch.manual_seed(0)
+        _, singular, axes = torch.svd_lowrank(features, q=min(PRECONDITIONED_AXES, len(features)))
+        squares = singular.square()
+    scales = (curvature * squares.clamp(min=0) / len(features) + penalty).rsqrt()
     rest = scales[-1]
     return lambda rows: rest * rows + ((rows @ axes) * (scales - rest)) @ axes.T

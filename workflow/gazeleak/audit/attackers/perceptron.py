@@ -1,5 +1,7 @@
 """The MLP probe's arithmetic, by hand: on a net this small, autograd costs more than the sums."""
 
+from functools import lru_cache
+
 import torch
 from torch import nn
 
@@ -59,7 +61,6 @@ class Perceptron:
         values, gradient = (vector.view(classes, hidden) for vector in outer)
         self._second = Weights(values, gradient, outer_type)
         self._bias, self._bias_gradient = (vector[:, None] for vector in bias)
-        self._minus_one = self.parameters.new_full((1, 1), -1)
         for own, given in self._pairs(first, second):
             own.copy_(given.mean(dim=1) if given.ndim > own.ndim else given)
 
@@ -74,14 +75,14 @@ class Perceptron:
         if self._repeats > 1:
             rows = rows * self._repeats
             rows[:, self._width] = 1
-        hidden = _cast(self._first.times(rows.T).relu_(), self._second.dtype)
+        hidden = _cast(self._first.times(rows.T), self._second.dtype).relu_()
         return hidden, _cast(self._second.times(hidden), torch.float32).add_(self._bias)
 
     def set_gradients(self, rows: torch.Tensor, labels: torch.Tensor) -> None:
         """Those of the mean cross-entropy, in `parameters.grad`. `labels` is (1, n)."""
         hidden, logits = self.forward(rows)
-        errors = logits.softmax(dim=0).scatter_add_(0, labels, self._minus_one.expand_as(labels))
-        errors *= 1 / labels.shape[1]
+        minus_ones, share = _constants(len(rows), rows.device)
+        errors = logits.softmax(dim=0).scatter_add_(0, labels, minus_ones).mul_(share)
         torch.sum(errors, dim=1, keepdim=True, out=self._bias_gradient)
         errors = _cast(errors, self._second.dtype)
         self._second.set_gradient(errors, hidden.T)
@@ -103,6 +104,12 @@ class Perceptron:
             (self._second.values, second.weight.detach()),
             (self._bias[:, 0], second.bias.detach()),
         ]
+
+
+@lru_cache
+def _constants(count: int, device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
+    """As tensors, since torch takes longer to wrap a number than to multiply a batch by it."""
+    return torch.full((1, count), -1.0, device=device), torch.tensor(1 / count, device=device)
 
 
 def _cast(values: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
