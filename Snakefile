@@ -46,6 +46,12 @@ rule variants:
         target_files(PLAN, "variants"),
 
 
+rule defences:
+    """Each defence at each strength, attacked again, and the cheapest that meets the budget."""
+    input:
+        target_files(PLAN, "defences"),
+
+
 rule fetch:
     """Everything that needs the network."""
     input:
@@ -53,7 +59,7 @@ rule fetch:
 
 
 rule archive:
-    """archive.zip, for publishing. It holds the controls too, once they have been made."""
+    """archive.zip, for publishing. It holds the controls and defences too, once they have been made."""
     input:
         target_files(PLAN, "archive", workflow),
 
@@ -61,7 +67,7 @@ rule archive:
 rule paper:
     """Both papers in full, and then the archive."""
     input:
-        target_files(PLAN, "paper"),
+        target_files(PLAN, "paper", workflow),
 
 
 rule prune:

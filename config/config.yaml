@@ -214,5 +214,43 @@ budget:                 # for the target `budget`
   protocol: null        # null: whichever of the study's protocols leaks most
   window: 1             # samples that the attacker sees at once
 
+defences:               # for the target `defences`; docs/defences.md says what each does
+  budget: 0.4           # the highest top-1, for a surface that has none in budget.surfaces
+  window: 25            # releases that the attacker sees at once, beside a single one
+  protocols: auto       # cross_session where the data allow, else the study's; or a list
+  further_attackers: [whitened, forest]   # with one seed, beside the study's own
+  seed: 0               # of noise, masks and keys, and of which people choose a setting
+  adversary: {epochs: 30, batch_size: 128, learning_rate: 0.003, weight_decay: 0.01}
+  # Strengths. Zero, which is no defence, is always added; [] leaves a defence out.
+  lensless:
+    mask: [3, 30, 3000]           # spots in the PSF: from lenslets to a strong diffuser
+    sensor_noise: [0.1, 0.3, 1]   # added, as a share of each measurement's peak
+    sensor_binning: [3, 4, 5]     # halvings of each side
+    shared_key: [1]               # the share of the light that passes through the key
+    person_key: [1]
+    session_key: [1]
+    frame_key: [1]
+    bottleneck: [3, 5, 7]         # halvings of the embedding's width
+    noise: [0.5, 1, 3]            # in each value's standard deviations
+    erasure: [8, 32, 128]         # directions
+    adversarial: [1, 5, 25]       # the adversary's weight
+    rotation: [90]                # degrees
+    token_grid: [1, 2, 3]         # halvings of its rows and columns
+    gaussian: [2, 5, 15]          # degrees, on each axis
+    laplace: [2, 5, 15]           # degrees: the mean radius
+    spatial: [5, 15, 40]          # degrees: a cell's side
+    temporal: [2, 9, 29]          # further frames for which each released one is held
+    smoothing: [2, 9, 29]         # earlier frames in the mean
+  streams:                        # the same, in steps of streams.cleaning.rate
+    gaussian: [1, 5, 25]
+    laplace: [1, 5, 25]
+    spatial: [3, 10, 30]
+    temporal: [2, 9, 29]
+    smoothing: [2, 9, 29]
+  # Your own. For example:
+  #   clipped: {surface: embedding, function: "mymodule:clip", strengths: [1, 2]}
+  #   small: {surface: gspl, variants: {1: {gspl: {width: 4}}, 2: {gspl: {width: 2}}}}
+  own: {}
+
 archive:
   example_figures: false   # true publishes the figures that show single eyes and gaze traces

@@ -7,13 +7,14 @@ from gazeleak.config.home import PACKAGE
 from gazeleak.dag.code_hash import imports_of
 
 BASE = {"angles", "arrays", "draws", "config", "io"}
-STUDY = BASE | {"training", "audit"}
+STUDY = BASE | {"training", "audit", "defences"}
 MAY_IMPORT = {
     **dict.fromkeys(BASE, BASE),
     "dag": BASE,
     "report": BASE,
     "training": BASE,
     "audit": BASE | {"training"},
+    "defences": STUDY,
     "lensless": STUDY,
     "streams": STUDY,
     "archive": BASE | {"dag", "jobs"},  # of the jobs, only their runner

@@ -17,6 +17,10 @@ SAMPLE_COLUMNS = frozenset(
     }
 )
 # Tables that summarise what is not published. These name nobody,
-PLAIN_TABLES = frozenset({"people", "training", "parameters", "tokens", "provenance"})
+PLAIN_TABLES = frozenset(
+    {"people", "training", "parameters", "tokens", "provenance", "defences", "defences_choice"}
+)
 # and these are published without their names.
-NAMING_TABLES = frozenset({"notes", "controls_notes", "variants_notes", "cleaning"})
+NAMING_TABLES = frozenset(
+    {"notes", "controls_notes", "variants_notes", "defences_notes", "cleaning"}
+)

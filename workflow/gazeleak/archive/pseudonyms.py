@@ -16,7 +16,10 @@ from gazeleak.io.notes import without_names
 from gazeleak.io.results import read_csv, write_csv
 
 WITHHELD = "withheld"
-PATH_KEYS = frozenset({"path", "annotations", "psf", "resnet_weights", "table", "model", "files"})
+PATH_KEYS = frozenset(
+    {"path", "annotations", "psf", "resnet_weights", "table", "model", "function", "files"}
+)
+STAND_INS = {"files": [], **dict.fromkeys(["model", "function"], f"{WITHHELD}:{WITHHELD}")}
 SITE_KEYS = frozenset({"account", "partition", "gpu_partition"})
 GROUPS = ["attacker", "seed", "fold", "part", "surface", "protocol", "metric", "model"]
 ACCOUNT = r"left_out|samples.*|segments.*|identity|synthetic"  # the columns of cleaning.csv
@@ -65,7 +68,7 @@ def publish_config(section: Mapping[str, Any], name: str = "") -> dict[str, Any]
         if isinstance(value, Mapping):
             public[key] = publish_config(value, key)
         elif is_path and value not in (None, [], "hub", *GENERATED_PSFS):
-            public[key] = {"files": [], "model": f"{WITHHELD}:{WITHHELD}"}.get(key, WITHHELD)
+            public[key] = STAND_INS.get(key, WITHHELD)
         else:
             public[key] = None if key in SITE_KEYS else "results" if key == "results_dir" else value
     return public

@@ -10,11 +10,13 @@ from pydantic import BaseModel, ValidationError
 
 from gazeleak.config.files import check_config_file
 from gazeleak.config.home import HOME
+from gazeleak.config.schema.defences import OwnDefence
 from gazeleak.config.schema.lensless import OwnSurface
 from gazeleak.config.schema.root import Config
 from gazeleak.io.errors import InputError, bad_input, nearest, raise_all
 
 S = TypeVar("S", bound=BaseModel)
+OWN_SECTIONS: dict[str, type[BaseModel]] = {"surfaces": OwnSurface, "own": OwnDefence}
 
 
 def load_config(overrides: Mapping[str, Any], files: Sequence[str | Path] = ()) -> Config:
@@ -74,8 +76,8 @@ def _explain(
         parts = [str(part) for part in error["loc"]]
         if error["type"] in ("extra_forbidden", "invalid_key"):
             key = ".".join(parts)
-            own = [".".join([*parts[:-1], name]) for name in OwnSurface.model_fields]
-            choices = own if parts[-3:-2] == ["surfaces"] else known
+            own = OWN_SECTIONS.get("".join(parts[-3:-2]))
+            choices = [".".join([*parts[:-1], name]) for name in own.model_fields] if own else known
             cure = f"The nearest is '{_nearest_key(key, choices)}'"
             problems.append(bad_input(f"{source}, key '{key}'", "there is no such key", cure))
             continue

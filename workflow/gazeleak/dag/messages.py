@@ -17,6 +17,7 @@ from gazeleak.io.errors import (
 )
 
 T = TypeVar("T")
+ARCHIVING = ("archive", "paper")
 
 
 def or_exit(function: Callable[..., T], *arguments: Any, most: int = SHOWN_PROBLEMS) -> T:
@@ -38,12 +39,18 @@ def target_files(plan: Plan, target: str, workflow: Any = None) -> Callable[[Any
         if target not in plan.targets:
             study = "streams" if target == "streams" else "lensless"
             _exit([f"{ERROR_MARK}the study '{study}' is off. Set {study}.enabled to true."])
-        is_full = target == "archive" and {"controls", "paper"} & set(workflow.dag_settings.targets)
-        files = plan.targets["paper" if is_full else target]
+        files = plan.targets[_archive(target, workflow) if target in ARCHIVING else target]
         stamps = [stage.stamp for stage in in_order([file.stage for file in files]) if stage.recurs]
         return list(dict.fromkeys(path for file in [*files, *stamps] for path in file.paths()))
 
     return inputs
+
+
+def _archive(target: str, workflow: Any) -> str:
+    """An archive waits for the further targets that are named with it."""
+    asked = {target, *workflow.dag_settings.targets}
+    asked |= {"controls"} if "paper" in asked else set()
+    return " ".join(["archive", *(name for name in ("controls", "defences") if name in asked)])
 
 
 def other_targets(plan: Plan, workflow: Any) -> Callable[[Any], list[str]]:

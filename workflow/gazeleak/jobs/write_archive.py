@@ -46,7 +46,7 @@ def main(job: Job) -> None:
         write_recipe(staging, copies, [step(stage) for stage in packed.steps])
         redraw(staging, staging)
         write_provenance(staging, plan.config, job.settings["commit"], plan.inputs)
-        for name in ARCHIVES:  # both write this file, so neither's stamp still vouches for it
+        for name in ARCHIVES.values():  # all write this file, so no stamp still vouches for it
             job.stamp.with_name(name).unlink(missing_ok=True)
         seal(staging, archive)
     finally:

@@ -56,3 +56,14 @@ def _evaluated(
     for protocol in protocols:
         with suppress(UnsupportedError):
             yield protocol, gallery[gallery["sample_id"].isin(evaluated_ids(protocol, gallery))]
+
+
+def errors_by_person(
+    samples: pd.DataFrame, gaze: Surface | None, protocols: Sequence[str]
+) -> pd.DataFrame:
+    """A defence's utility: each person's mean error under each protocol, and their frames."""
+    errors = gaze_errors(samples, {"": gaze} if gaze else {}, protocols)
+    by_person = errors[errors["protocol"] != "all"].groupby(["protocol", "person"], as_index=False)
+    return by_person.agg(
+        value=("error", "mean"), baseline=("baseline", "mean"), weight=("error", "size")
+    )

@@ -12,6 +12,7 @@ from gazeleak.lensless.resampling import resize
 GRID = 384  # masks are designed at one size, so a seed is the same mask on any sensor
 APERTURE = 0.8  # of the PSF's side
 DISPERSION = (0.97, 1.0, 1.04)  # how strongly red, green and blue are bent
+SPOT_WIDTHS = 150  # of a focus, in the PSF's side
 
 
 def _surface(kind: str, seed: int, feature_size: float) -> FloatArray:
@@ -56,3 +57,18 @@ def generate_psf(kind: str, seed: int, side: int) -> FloatArray:
     psf = resize(MASKS[kind](seed), side, side)
     balanced: FloatArray = psf / psf.sum(axis=(1, 2), keepdims=True)
     return balanced
+
+
+def spots(count: int, shape: tuple[int, int], rng: np.random.Generator) -> FloatArray:
+    """The foci of random lenslets. A few give sharp copies; thousands, a diffuser's speckle.
+
+    It is drawn at the size that it is used at, being quick enough to give each frame its own.
+    """
+    places = APERTURE * rng.uniform(-1, 1, (count, 2))
+    psf = np.zeros((len(DISPERSION), *shape), np.float32)
+    for channel, bend in zip(psf, DISPERSION, strict=True):
+        rows, columns = ((1 + bend * places) / 2 * shape).astype(int).T
+        np.add.at(channel, (rows, columns), 1 / count)
+    width = max(shape) / SPOT_WIDTHS
+    blurred: FloatArray = gaussian_filter(psf, (0, width, width))
+    return blurred

@@ -7,6 +7,7 @@ import pandas as pd
 
 from gazeleak.report import findings
 from gazeleak.report.control_displays import CONTROLS
+from gazeleak.report.defence_displays import DEFENCES, choice_findings
 from gazeleak.report.displays import DISPLAYS, Shown
 from gazeleak.report.sources import Sources
 from gazeleak.report.table_displays import TABLE
@@ -54,7 +55,27 @@ PUBLISHED = _both(
     "The published figures are no target. Theirs vary over seeds alone, and ours over people.",
     folded=False,
 )
+DEFENCE_PARTS = [
+    Part(
+        "The frontier",
+        "frontier",
+        "Each line is one defence, from none through the strengths written beside it. A point is "
+        "the highest rate of any attacker, enrolled on clean data or retrained on defended data, "
+        "and its bar is that rate's 95% interval over people. No formal guarantee is claimed.",
+        "defences",
+    ),
+    Part("The choice for the budget", table="defences_choice"),
+]
 SECTIONS = {
+    **{
+        f"{study}_defences": Section(
+            f"{title}: defences", study, DEFENCES, DEFENCE_PARTS, choice_findings, "defences_notes"
+        )
+        for study, title in [
+            ("lensless", "Lensless gaze pipeline"),
+            ("streams", "Gaze representations"),
+        ]
+    },
     "lensless": Section(
         "Lensless gaze pipeline",
         "lensless",

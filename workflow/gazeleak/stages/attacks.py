@@ -30,7 +30,7 @@ def probe_cost(samples: float, width: float, fits: int) -> Cost:
     return Cost(40 * samples * width + 10 * disk, seconds, disk, uses_device=True)
 
 
-def _view(run: Run, surface: str) -> list[list[Any]]:
+def view_of(run: Run, surface: str) -> list[list[Any]]:
     if surface == "pca":
         return [["pca", run.settings.audit.pca_components]]
     if surface in run.settings.surfaces:
@@ -67,7 +67,7 @@ def attack(
         "attack",
         settings={
             "surface": surface,
-            "view": _view(run, surface),
+            "view": view_of(run, surface),
             "windows": windows,
             "checked": not changes or part == "budget",  # the controls reuse the same samples
             **chosen,

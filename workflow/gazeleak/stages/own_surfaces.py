@@ -16,11 +16,11 @@ MODEL_SECONDS = 0.2  # per frame; a guess, since the model is not ours
 
 def files_of(run: Run, name: str) -> list[Path]:
     own = run.settings.surfaces[name]
-    sources = [own.table] if own.table else _module_file(own.model) if own.model else []
+    sources = [own.table] if own.table else module_files(own.model) if own.model else []
     return [Path(path) for path in [*sources, *own.files]]
 
 
-def _module_file(model: str) -> list[str]:
+def module_files(model: str) -> list[str]:
     """The module, or all of its package, found without importing it."""
     top = model.partition(":")[0].partition(".")[0]
     found = PathFinder.find_spec(top, [str(Path.cwd())]) or find_spec(top)

@@ -91,7 +91,7 @@ def represent(run: StreamsRun, surface: str) -> list[File]:
     )["surface"]
 
 
-def _train(run: StreamsRun, surface: str, protocol: str | None = None) -> Stage:
+def train(run: StreamsRun, surface: str, protocol: str | None = None) -> Stage:
     """The identity encoders of one protocol; without one, the action encoders."""
     config, encoders, seeds = run.plan.config, run.settings.encoders, run.settings.audit.seeds
     if protocol:
@@ -133,7 +133,7 @@ def _probe(run: StreamsRun, name: str, part: str = "", **changes: Any) -> list[F
     """`changes` replace the config's `protocols`, `attackers` or `seeds`, in a job named `part`."""
     config, represented = run.plan.config, name.removesuffix("_embedding")
     audit = run.settings.audit.model_copy(update=changes)
-    surface = represent(run, name) if name == represented else _train(run, represented)["embedding"]
+    surface = represent(run, name) if name == represented else train(run, represented)["embedding"]
     fits, folder = len(audit.protocols) * len(audit.seeds), f"attacks/{name}/{part}".rstrip("/")
     return run.add(
         f"attack_{name}_{part}".rstrip("_"),
@@ -157,14 +157,14 @@ def for_budget(run: StreamsRun, name: str, **changes: Any) -> tuple[list[File], 
     """The probes' scores, and those of the identity encoders, which may do better."""
     single_folds = [protocol for protocol in changes["protocols"] if protocol != "leave_block_out"]
     protocols = single_folds if name in REPRESENTATIONS else []
-    rivals = [_train(run, name, protocol)["scores"][0] for protocol in protocols]
+    rivals = [train(run, name, protocol)["scores"][0] for protocol in protocols]
     return _probe(run, name, "budget", **changes), rivals
 
 
 def _tables(run: StreamsRun) -> dict[str, File]:
-    actions = {name: _train(run, name) for name in REPRESENTATIONS}
+    actions = {name: train(run, name) for name in REPRESENTATIONS}
     identities = [
-        _train(run, name, protocol)
+        train(run, name, protocol)
         for name in REPRESENTATIONS
         for protocol in run.settings.audit.protocols
     ]

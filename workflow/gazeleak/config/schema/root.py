@@ -7,6 +7,7 @@ from pydantic import AfterValidator
 from gazeleak.config.schema.audit import Attackers, Statistics
 from gazeleak.config.schema.base import Count, Fraction, Positive, Section
 from gazeleak.config.schema.controls import FixedProtocol
+from gazeleak.config.schema.defences import Defences
 from gazeleak.config.schema.lensless import Lensless
 from gazeleak.config.schema.streams import Streams
 
@@ -55,4 +56,5 @@ class Config(Section):
     attackers: Attackers
     statistics: Statistics
     budget: Budget
+    defences: Defences
     archive: Archive

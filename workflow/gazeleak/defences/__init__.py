@@ -1,0 +1,1 @@
+"""What all defences share: their filters, both ways to attack them, and their frontier."""

@@ -1,0 +1,50 @@
+"""Write defences.csv, the choice for each budget, and the notes on both."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from gazeleak.audit.notes import notes_table
+from gazeleak.audit.scores import read_scores
+from gazeleak.config.schema.audit import Statistics
+from gazeleak.defences.choice import choice_table
+from gazeleak.defences.frontier import Attack, attacks_of, defences_table
+from gazeleak.defences.sweeps import UNUSED
+from gazeleak.io.parquet import read_frame, read_metadata
+from gazeleak.io.results import caveats, write_csv
+from gazeleak.jobs.runner import Job, run
+
+
+def main(job: Job) -> None:
+    settings, windows = job.section("statistics", Statistics), job.settings["windows"]
+    attacks: list[Attack] = []
+    described: list[dict[str, Any]] = []
+    notes: list[str] = []
+    for name in job.settings["sweeps"]:
+        *paths, last = job.all_inputs(f"sweep:{name}")
+        utility, about = read_frame(last)
+        notes += [f"{name}: {note}" for note in about["notes"]]
+        for scores in map(read_scores, paths):
+            if scores.reason != UNUSED:
+                described.append({**scores.metadata, "surface": name})
+            if not scores.reason:
+                attacks += attacks_of(scores, utility, about, windows, settings)
+
+    choices = choice_table(attacks, job.settings["budgets"], job.settings["seed"], settings)
+    write_csv(job.output("table"), defences_table(attacks))
+    write_csv(job.output("choice"), choices)
+    told = notes_table([*notes, *_short_windows(attacks)], described)
+    write_csv(job.output("notes"), told.assign(**caveats(read_metadata(job.input("samples")))))
+
+
+def _short_windows(attacks: Sequence[Attack]) -> Iterator[str]:
+    windows = {(a.row["protocol"], a.asked_window, a.row["window"]): None for a in attacks}
+    for protocol, asked, window in windows:
+        if window != asked:
+            yield (
+                f"Under {protocol}, most people have fewer than {asked} evaluated samples, so the "
+                f"window is {window}, from any of their recordings."
+            )
+
+
+if __name__ == "__main__":
+    run(main)
