@@ -15,6 +15,7 @@ from gazeleak.config.defences import defence_info
 from gazeleak.config.schema.audit import Statistics
 
 POINT = ["defence", "strength"]
+ATTACK = ["reads", "enrolled_on", "attacker"]
 COLUMNS = [
     *[*POINT, *leakage.COLUMNS, "utility", "utility_metric", "delay", "delay_unit"],
     *["utility_low", "utility_high", "utility_baseline", "setting", "reads", "headline"],
@@ -50,19 +51,20 @@ def attacks_of(
             "delay": delay,
             **summarise_utility(by_person, about["utility_metric"], settings),
         }
+        point |= {} if strength else {"setting": "none"}
         at_point = stored.where(stored.rows["strength"] == strength)
-        groups = at_point.rows.groupby(["reads", "enrolled_on", "attacker"], sort=False)
-        for (reads, enrolled_on, attacker), rows in groups:
-            scores = Scores(rows.reset_index(drop=True), at_point.values[rows.index], point)
-            key = {"reads": reads, "attacker": attacker, "dimension": rows["dimension"].iloc[0]}
-            for window in windows:
-                if (summed := _over_window(scores, window)) is None:
-                    continue
-                row, people = _summarise(summed, settings)
+        # Each attack goes by a number, so that the windows of all can be formed at once.
+        numbers = at_point.rows.groupby(ATTACK, sort=False).ngroup()
+        keys = at_point.rows.drop_duplicates(ATTACK)[[*ATTACK, "dimension"]].to_dict("records")
+        scores = Scores(at_point.rows.assign(attacker=numbers), at_point.values, point)
+        for window in windows:
+            if (summed := _over_window(scores, window)) is None:
+                continue
+            for number, key in enumerate(keys):
+                row, people = _summarise(summed.where(summed.rows["attacker"] == number), settings)
                 # With no defence there is only one kind of data to enrol on.
-                for way in [enrolled_on] if strength else ["clean", "same"]:
-                    named = {**row, **key, "enrolled_on": way}
-                    named |= {} if strength else {"setting": "none"}
+                for way in [key["enrolled_on"]] if strength else ["clean", "same"]:
+                    named = row | {str(k): v for k, v in key.items()} | {"enrolled_on": way}
                     yield Attack(named, window, people, by_person)
 
 
@@ -70,7 +72,7 @@ def _over_window(scores: Scores, window: int) -> Scores | None:
     """Where most recordings are too short, the longest window that most people have in all."""
     if not (summed := sum_windows(scores, window)).reason:
         return summed
-    counts = scores.rows.groupby(["seed", "fold", "person"]).size()
+    counts = scores.rows.groupby(["attacker", "seed", "fold", "person"]).size()
     longest = min(window, int(counts.quantile(0.5, interpolation="lower")))
     pooled = replace(scores, rows=scores.rows.assign(recording=1))
     return sum_windows(pooled, longest) if longest > 1 else None

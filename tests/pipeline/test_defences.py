@@ -1,0 +1,204 @@
+import sys
+import zipfile
+from contextlib import chdir
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gazeleak.audit import leakage
+from gazeleak.config.load import load_config
+from gazeleak.config.schema.defences import LenslessDefences, TraceDefences
+from gazeleak.io.errors import InputError
+from gazeleak.io.surfaces import read_surface
+from gazeleak.io.tensors import read_bundle
+from gazeleak.lensless.defended_optics import Bench, measure
+from gazeleak.stages.targets import make_plan
+from workflow_runs import EYES, Project, jobs_of
+
+OWN = {
+    "blank": {"surface": "gaze", "function": "their_defence:blank", "strengths": [1], "delay": 2},
+    "narrow": {"surface": "gspl", "variants": {0.5: {"gspl": {"width": 2}}}},
+    "still": {"surface": "raw", "function": "their_defence:blank", "strengths": [1]},
+}
+SWEPT = {"person_key": [1], "frame_key": [1], "sensor_binning": [6], "bottleneck": [7]}
+SWEPT |= {"rotation": [90], "token_grid": [5], "gaussian": [20], "smoothing": [4]}
+CONFIG = {
+    # People sit alike in every session, so that there is something to hide across them.
+    "lensless": {
+        "synthetic": EYES | {"people": 20, "frames": 26, "session": 0, "anatomy": 2},
+        "audit": {"protocols": ["cross_session"], "attackers": ["linear"]},
+    },
+    "streams": {
+        "synthetic": {"people": 6, "segments": 4, "actions": 2},
+        "audit": {"protocols": ["cross_session"]},
+    },
+    "budget": {"surfaces": {"gaze": 0.8}},
+    "defences": {
+        "further_attackers": ["whitened"],
+        "lensless": dict.fromkeys(LenslessDefences.model_fields) | SWEPT,
+        "streams": dict.fromkeys(TraceDefences.model_fields) | {"temporal": [6]},
+        "own": OWN,
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("defences")
+    (folder / "their_defence.py").write_text("def blank(x, strength, rng):\n    return 0 * x\n")
+    yield Project(folder, CONFIG).build("all").build("defences")
+    sys.modules.pop("their_defence")
+
+
+def rates(project, study="lensless", window=1):
+    rows = project.table(study, "defences").query("strength > 0 and window == @window")
+    return rows.groupby(["defence", "enrolled_on"])["value"].max()
+
+
+@pytest.mark.parametrize("study", ["lensless", "streams"])
+def test_strength_zero_is_the_undefended_result(project, study):
+    table = project.table(study, "defences")
+    assert list(table)[: len(leakage.COLUMNS) + 5] == [
+        *["defence", "strength", *leakage.COLUMNS, "utility", "utility_metric", "delay"]
+    ]
+    bare = table.query("strength == 0 and window == 1 and attacker != 'whitened'")
+    assert set(bare["defence"]) == set(table["defence"])
+    main = project.table(study, "leakage").query("metric == 'top1'")
+    main = main.set_index(["surface", "attacker", "protocol"])
+    figures = ["value", "low", "high", "sd", "chance", "p_value", "n_enrolled", "n_evaluated"]
+    expected = main.loc[pd.MultiIndex.from_frame(bare[["reads", "attacker", "protocol"]]), figures]
+    np.testing.assert_allclose(bare[figures], expected, atol=1e-9)
+
+    protocol = "cross_session" if study == "lensless" else "segments"
+    utility = project.table(study, "utility").query(f"protocol == '{protocol}'")
+    utility = utility[utility["metric"] == bare["utility_metric"].iloc[0]].set_index("surface")
+    expected = utility.loc[bare["surface"], ["value", "high", "baseline"]]
+    np.testing.assert_allclose(
+        bare[["utility", "utility_high", "utility_baseline"]], expected, 1e-6
+    )
+
+
+def test_the_optics_at_strength_zero_make_the_main_runs_measurements(project):
+    study, settings = project.results / "lensless", project.plan().config.lensless
+    samples = pd.read_parquet(study / "samples.parquet").query("role == 'gallery'")[:20]
+    arrays, details = read_bundle(study / "optics" / "psf.safetensors")
+    sizes = settings.tensors.probe_size, settings.tensors, settings.reconstruction
+    bench = Bench(study, arrays["psf"], details["sensor"], settings.optics.noise, 0, *sizes, 0)
+    for defence in ("mask", "sensor_noise", "sensor_binning", "frame_key"):
+        made = measure(samples, bench, defence, 0)
+        for name, values in zip(("lensless", "reconstruction"), made, strict=True):
+            stored = read_surface(study / "surfaces" / f"{name}.parquet").take(samples["sample_id"])
+            np.testing.assert_array_equal(values, stored)
+
+
+def test_a_rotation_fools_the_first_attacker_and_not_the_second(project):
+    rows = project.table("lensless", "defences").query("defence == 'rotation' and window == 1")
+    bare = rows.query("strength == 0")["value"].max()
+    assert bare > 0.8
+    assert rates(project)["rotation", "clean"] < 0.3
+    assert rates(project)["rotation", "same"] == pytest.approx(bare, abs=0.05)
+    assert rows.query("strength > 0 and headline == 'yes'")["enrolled_on"].tolist() == ["same"]
+
+
+def test_a_key_of_ones_own_identifies_and_a_known_one_hides_nothing(project):
+    found = rates(project)
+    assert found["person_key_alone", "same"] > 0.9
+    assert found["person_key_known", "same"] >= found["person_key", "same"]
+    assert found["frame_key_known", "same"] > found["frame_key", "same"] + 0.1
+
+
+@pytest.mark.parametrize("name", ["blank", "token_grid"])
+def test_a_defence_that_leaves_nothing_gives_chance_and_a_blind_guess(project, name):
+    rows = project.table("lensless", "defences").query("defence == @name and strength > 0")
+    np.testing.assert_allclose(rows["value"], rows["chance"])
+    np.testing.assert_allclose(rows["utility"], rows["utility_baseline"], rtol=0.15)
+
+
+@pytest.mark.parametrize(("study", "window"), [("lensless", 25), ("streams", 8)])
+def test_every_point_is_attacked_both_ways_at_both_windows(project, study, window):
+    table = project.table(study, "defences")
+    assert set(table["protocol"]) == {"cross_session"}
+    for _, point in table.groupby(["defence", "strength"]):
+        assert set(zip(point["enrolled_on"], point["window"], strict=True)) == {
+            (way, size) for way in ("clean", "same") for size in (1, window)
+        }
+        heads = point.query("headline == 'yes'").set_index("window")["value"]
+        assert heads.to_dict() == point.groupby("window")["value"].max().to_dict()
+
+
+def test_a_window_undoes_noise(project):
+    assert rates(project, window=25)["gaussian", "same"] > rates(project)["gaussian", "same"]
+
+
+def test_delays_are_given_in_their_units(project):
+    tables = pd.concat(project.table(study, "defences") for study in ("lensless", "streams"))
+    delayed = tables.query("delay > 0").drop_duplicates("defence")
+    assert delayed[["defence", "delay", "delay_unit"]].to_numpy().tolist() == [
+        ["smoothing", 2, "frames"],
+        ["blank", 2, "frames"],
+        ["temporal", 0.1, "seconds"],
+    ]
+
+
+def test_the_page_names_a_choice_for_the_users_budget(project):
+    choices = project.table("lensless", "defences_choice").set_index(["surface", "window"])
+    assert choices["budget"][[("gaze", 1), ("embedding", 25)]].tolist() == [0.8, 0.4]
+    assert choices.loc[("gaze", 1), ["n_choosing", "n_reported"]].tolist() == [5, 5]
+    page = (project.results / "defences.html").read_text()
+    assert "the budget of 80.0%" in page
+    assert "so the window is 8" in page
+    assert page.count("Synthetic data") > 2
+
+
+def test_nothing_of_the_main_run_is_made_again(project):
+    main = {stage.name for stage, _ in project.jobs()}
+    further = {stage.name for stage, _ in jobs_of(project.plan(), ["defences"])} - main
+    assert {name for name in further if "train" in name} == {"train_gspl_gaze___narrow_0p5"}
+    assert project.planned("defences") == set()
+    changes = {"defences": {"budget": 0.2, "lensless": {"gaussian": [5]}}}
+    rerun = project.planned("defences", changes=changes)
+    assert {name for name in rerun if "sweep" in name} == {"sweep_lensless_gaussian"}
+
+
+def test_the_archive_takes_them_in_without_the_users_code(project):
+    with zipfile.ZipFile(project.build("archive").results / "archive.zip") as archive:
+        assert {"defences.html", "streams/figures/frontier.pdf"} <= set(archive.namelist())
+        table = "lensless/tables/defences.csv"
+        assert archive.read(table).decode() == project.tables()[table]
+        assert b"their_defence" not in archive.read("config.yaml")
+
+
+def test_data_without_gaze_sessions_or_training_people_get_what_they_can(project, tmp_path):
+    study = project.results / "lensless"
+    frames = pd.read_parquet(study / "samples.parquet").query("role == 'gallery' and frame < 12")
+    frames = frames[frames["session"] == frames["session"].iloc[0]]
+    frames = frames.assign(path=[str(study / path) for path in frames["path"]])
+    frames[["path", "page", "person", "role"]].to_csv(tmp_path / "frames.csv", index=False)
+    swept = dict.fromkeys(LenslessDefences.model_fields) | {"mask": [3], "session_key": [1]}
+    config = {
+        "lensless": {"frames": {"source": "manifest", "path": "frames.csv"}},
+        "defences": {"lensless": swept | {"noise": [1], "gaussian": [1]}, "further_attackers": []},
+    }
+    bare = Project(tmp_path, config).build("defences")
+    table = bare.table("lensless", "defences")
+    assert set(zip(table["defence"], table["protocol"], strict=True)) == {("mask", "blocks")}
+    assert table["utility"].isna().all()
+    notes = " ".join(bare.table("lensless", "defences_notes")["text"])
+    assert all(words in notes for words in ("no sessions", "role 'train'", "two known sessions"))
+
+
+@pytest.mark.parametrize(
+    ("own", "words"),
+    [
+        ({"x": {"surface": "gaze"}}, "either a function and its strengths, or variants"),
+        ({"x": {**OWN["blank"], "surface": "pca"}}, "no surface 'pca' to defend"),
+        ({"x": {**OWN["blank"], "strenghts": [1]}}, "nearest is 'defences.own.x.strengths'"),
+        ({"noise": OWN["blank"]}, "name is taken"),
+        ({"../x": OWN["blank"]}, "becomes a folder"),
+        ({"x": {"surface": "gaze", "variants": {1: {"split": {"seed": 1}}}}}, "cannot change"),
+    ],
+)
+def test_a_bad_defence_of_ones_own_is_refused(tmp_path, own, words):
+    with chdir(tmp_path), pytest.raises(InputError, match=words):
+        make_plan(load_config({"defences": {"own": own}}))
