@@ -30,7 +30,7 @@ def features(conditions: Conditions) -> Result:
         raise MissingError("it needs pymovements: pip install -e '.[benchmarks]'") from None
     index = build_index(read_gear(real_data("gear")), STREAMS.cleaning, STREAMS.labels, "gear")
     motions = [Motion.of(segment, index.has_head, RATE) for segment in index.segments]
-    # A recording's segments go to pymovements together, which suits it far better than one by one.
+    # A recording's segments go to pymovements together, to spare it its overhead on each.
     recordings = [
         [motions[row] for row in rows] for rows in index.samples.groupby("path").indices.values()
     ]

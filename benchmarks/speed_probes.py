@@ -6,11 +6,13 @@ Both sides get the same folds, sizes, penalties and stopping rule, and float32.
 
 import copy
 import math
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
@@ -103,7 +105,9 @@ def _scikit_learn(
     scaler, settings = StandardScaler(), CONFIG.attackers.linear
     training = scaler.fit_transform(surface.take(fold.training)), classes[list(fold.training)].array
     if attacker == "linear":
-        model = LogisticRegression(C=settings.c, max_iter=settings.max_iterations).fit(*training)
+        model = LogisticRegression(C=settings.c, max_iter=settings.max_iterations)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model.fit(*training)  # on pixels it runs out of iterations
     else:
         validation = scaler.transform(surface.take(fold.validation))
         model = _early_stopped(*training, validation, classes[list(fold.validation)].array, seed)

@@ -26,7 +26,7 @@ def simulation(conditions: Conditions) -> Result:
     top, left = ((n - 1) // 2 for n in psf.shape[1:])
 
     def convolved(frame: FloatArray) -> tuple[FloatArray, float]:
-        """In float32, which is twice as fast as NumPy's default."""
+        """In float32, as ours is."""
         channels = [signal.fftconvolve(frame, channel) for channel in psf]
         caught = [channel[top : top + HEIGHT, left : left + WIDTH] for channel in channels]
         return np.stack(caught), max(float(channel.max()) for channel in channels)

@@ -47,7 +47,7 @@ ATTACKERS: dict[str, Callable[[Enrolment, Any], nn.Module | None]] = {
     "template": fit_templates,
 }
 MATCHERS = {"template"}  # their scores are similarities, and not probabilities
-ROWS_AT_ONCE = 4096  # scored; attackers work in float64, on a value per person
+ROWS_AT_ONCE = 2048  # scored; attackers work in float64, on a value per person
 
 Division = tuple[bool, tuple[tuple[Fold, ...], ...]]  # whether of tiles, and each seed's folds
 
@@ -85,9 +85,12 @@ class FittedAttack:
 
     @torch.no_grad()
     def score_features(self, attacker: str, features: torch.Tensor) -> FloatArray:
-        outputs = map(self.models[attacker], torch.split(features, ROWS_AT_ONCE))
-        batches = [out if attacker in MATCHERS else out.log_softmax(dim=1) for out in outputs]
-        scores: FloatArray = torch.cat(batches).cpu().numpy()
+        model = self.models[attacker]
+        scores = np.empty((len(features), model(features[:1]).shape[1]), np.float32)
+        for start in range(0, len(features), ROWS_AT_ONCE):
+            output = model(features[start : start + ROWS_AT_ONCE])
+            output = output if attacker in MATCHERS else output.log_softmax(dim=1)
+            scores[start : start + ROWS_AT_ONCE] = output.cpu().numpy()
         if not np.isfinite(scores).all():
             raise FloatingPointError(f"the {attacker} attacker's scores are not finite")
         return scores

@@ -46,8 +46,12 @@ class Scores:
         return np.searchsorted(self.metadata["classes"], self.rows["person"])
 
     def where(self, wanted: ArrayLike) -> "Scores":
+        """Rows that follow one another share their values with these scores, to spare memory."""
         chosen = np.asarray(wanted, dtype=bool)
-        return Scores(self.rows[chosen].reset_index(drop=True), self.values[chosen], self.metadata)
+        rows, places = self.rows[chosen].reset_index(drop=True), np.flatnonzero(chosen)
+        is_run = len(places) > 0 and places[-1] - places[0] + 1 == len(places)
+        values = self.values[places[0] : places[-1] + 1] if is_run else self.values[chosen]
+        return Scores(rows, values, self.metadata)
 
     def evaluation(self, attacker: str) -> "Scores":
         """One attacker's scores of evaluation samples."""

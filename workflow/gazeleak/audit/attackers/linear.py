@@ -17,6 +17,8 @@ PRECONDITIONED_AXES = 128
 TYPICAL_CURVATURE = 0.001  # of the softmax, per class, near the optimum
 WIDE, WIDE_CURVATURE = 512, 0.0001  # so many values set the enrolled samples clear apart
 TOLERANCE = 1e-6  # on the fall of the objective in one iteration
+# Where people separate cleanly the objective is tiny, and a fall of TOLERANCE is no convergence.
+RELATIVE_TOLERANCE = 1e-5
 REDUCED_FROM = 8192  # weights; with fewer, the products are not what takes the time
 LOGITS_AT_ONCE = 500_000  # so that a large gallery's softmax stays within the processor's cache
 
@@ -43,7 +45,7 @@ def fit_linear(enrolment: Enrolment, settings: LinearProbe) -> nn.Module:
         length, lower = problem.descend(direction, value)
         fall, value, before, gradient = value - lower, lower, gradient, problem.gradient()
         curvature.add(length * direction, gradient - before)
-        if fall < TOLERANCE:
+        if fall <= min(TOLERANCE, RELATIVE_TOLERANCE * value):
             if not is_rough:
                 break
             is_rough, value = False, problem.start(torch.float32)
