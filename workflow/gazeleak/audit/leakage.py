@@ -51,8 +51,7 @@ def leakage_rows(
     scores: Scores, settings: Statistics, metrics: Iterable[str] = ALL_METRICS
 ) -> list[dict[str, Any]]:
     """Those of one surface, protocol and window."""
-    done = () if scores.reason else each_attacker(scores)
-    return [row for own in done for row in _rows(own, settings, metrics)]
+    return [] if scores.reason else list(_rows(scores, settings, metrics))
 
 
 def as_table(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
@@ -76,8 +75,8 @@ def _rows(scores: Scores, settings: Statistics, metrics: Iterable[str]) -> Itera
     n_people = len(about["classes"])
     # A sum over a window is too sure of itself to be a probability.
     is_summed = about["window"] > 1 and about["protocol"] != "tiles"
-    for attacker in scores.rows["attacker"].unique():
-        evaluation = scores.evaluation(attacker)
+    for evaluation in each_attacker(scores):
+        attacker = evaluation.rows["attacker"].iloc[0]
         n_seeds = evaluation.rows["seed"].nunique()
         row = {
             **about,
@@ -85,7 +84,7 @@ def _rows(scores: Scores, settings: Statistics, metrics: Iterable[str]) -> Itera
             "n_people": n_people,
             "n_evaluated": len(evaluation.rows.drop_duplicates(["seed", "sample_id"])) // n_seeds,
             "n_seeds": n_seeds,
-            "chosen": scores.metadata["chosen"] if attacker == STRONGEST else None,
+            "chosen": evaluation.metadata["chosen"] if attacker == STRONGEST else None,
             "planted": scores.metadata.get("planted", {}).get(attacker),
         }
         for name in metrics:

@@ -83,7 +83,8 @@ def join_scores(parts: Sequence[Scores], metadata: Mapping[str, Any]) -> Scores:
 def drain_scores(parts: list[Scores], metadata: Mapping[str, Any]) -> Scores:
     """As `join_scores`, but it empties the list as it goes, so that no score is held twice."""
     rows = pd.concat([part.rows for part in parts], ignore_index=True)
-    values, end = np.empty((len(rows), parts[0].values.shape[1]), np.float32), len(rows)
+    end = len(rows)
+    values = np.empty_like(parts[0].values, shape=(end, parts[0].values.shape[1]), order="C")
     while parts:
         last = parts.pop().values
         values[end - len(last) : end], end = last, end - len(last)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gazeleak.audit.metrics import own_credit
-from gazeleak.audit.scores import OPEN_SET, SELECTION, STRONGEST, Scores, join_scores
+from gazeleak.audit.scores import SELECTION, STRONGEST, Scores, join_scores
 
 
 def with_strongest(scores: Scores) -> Scores:
@@ -21,10 +21,8 @@ def with_strongest(scores: Scores) -> Scores:
 
 
 def each_attacker(scores: Scores) -> Iterator[Scores]:
-    """The rows of `with_strongest` that results rest on, an attacker at a time to spare memory."""
-    is_result = scores.rows["part"].isin(["evaluation", OPEN_SET])
-    for attacker in scores.rows["attacker"].unique():
-        yield scores.where(is_result & (scores.rows["attacker"] == attacker))
+    """The evaluation rows of `with_strongest`, an attacker at a time to spare memory."""
+    yield from map(scores.evaluation, scores.rows["attacker"].unique())
     if (chosen := strongest(scores)) is not None:
         yield chosen
 

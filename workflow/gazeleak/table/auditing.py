@@ -13,7 +13,7 @@ from gazeleak.audit.leakage import as_table, leakage_rows
 from gazeleak.audit.notes import notes_table
 from gazeleak.audit.protocols import PROTOCOLS
 from gazeleak.audit.samples import person_codes
-from gazeleak.audit.scores import STRONGEST, Scores, attack_key, join_scores
+from gazeleak.audit.scores import STRONGEST, Scores, attack_key, drain_scores
 from gazeleak.audit.selection import each_attacker, strongest
 from gazeleak.audit.windows import sum_windows
 from gazeleak.config.load import load_config
@@ -92,9 +92,9 @@ def _first_choices(scores: Scores) -> Scores:
     parts, about = [], dict(scores.metadata)
     for own in each_attacker(scores):
         is_first = own.values == own.values.max(axis=1, keepdims=True)
-        parts.append(Scores(own.rows, is_first, {}).where(own.rows["part"] == "evaluation"))
+        parts.append(Scores(own.rows, is_first, {}))
         about |= own.metadata  # the last one says which was chosen
-    return join_scores(parts, about)
+    return drain_scores(parts, about)
 
 
 def _check(options: Options) -> None:
