@@ -1,7 +1,7 @@
 """Streams of HoloAssist's size, from its files to the three representations.
 
 The annotations are the real ones, and so are the number and lengths of recordings and segments.
-The eyes and heads are random walks in its layout, which take about 5 GB of temporary disk.
+The eyes and heads are random walks in its layout, which take about 4 GB of temporary disk.
 """
 
 import shutil
