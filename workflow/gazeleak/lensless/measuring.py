@@ -12,7 +12,7 @@ from gazeleak.io.images import full_scale, to_grey
 from gazeleak.io.progress import progress
 from gazeleak.lensless.optics import Camera, Levels
 from gazeleak.lensless.resampling import resize
-from gazeleak.lensless.samples import read_frames
+from gazeleak.lensless.samples import captures, read_frames
 
 
 def measure_frames(
@@ -38,7 +38,7 @@ def _on_gpu(camera: Camera, frames: Iterable[FloatArray]) -> Iterator[tuple[Floa
 def captured_frames(samples: pd.DataFrame, root: Path, camera: Camera) -> Iterator[Array]:
     """Real captures, stored as simulated ones are. White is the top of their bit depth."""
     if samples["capture"].notna().all():
-        samples = samples.assign(path=samples["capture"], page=samples["capture_page"])
+        samples = captures(samples)
     levels = Levels.for_noise(camera.noise)
     for pixels in progress(read_frames(samples, root), "captures", len(samples)):
         planes = np.moveaxis(np.atleast_3d(pixels), -1, 0) / np.float32(full_scale(pixels.dtype))

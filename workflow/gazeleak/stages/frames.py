@@ -102,11 +102,11 @@ def skipped(
     return checked(run, stage, "skip_surface", settings=settings, outputs=outputs)["surface"]
 
 
-def per_shard(run: Run, seconds: float, disk: float) -> dict[str, Any]:
+def per_shard(run: Run, seconds: float, disk: float, uses_device: bool = False) -> dict[str, Any]:
     """The fields of a sharded stage with these costs per frame. Its files can be made again."""
     frames = run.survey.frames / run.settings.shards
     memory = 3000 * run.survey.frames + 1000 * run.pixels
-    cost = Cost(memory, frames * seconds, frames * disk)
+    cost = Cost(memory, frames * seconds, frames * disk, uses_device=uses_device)
     return {"shards": run.shards, "prunable": True, "cost": cost}
 
 
@@ -141,10 +141,10 @@ def measurements(run: Run) -> list[File]:
         "simulate",
         "simulate",
         settings={**pick(run.settings.optics, "noise", "noise_seed"), "captured": run.captured},
-        context=root(run),
+        context={**root(run), **run.device},
         inputs={"samples": index(run)["frames"], "images": images(run), "psf": psf(run)["psf"]},
         outputs={"measurements": ["measurements/{shard}.tiff"]},
-        **per_shard(run, 5e-7 * run.pixels, 6 * run.pixels),
+        **per_shard(run, 5e-7 * run.pixels, 6 * run.pixels, uses_device=not run.captured),
     )["measurements"]
 
 
