@@ -192,3 +192,10 @@ def test_no_file_gets_anything_but_a_table_or_a_message(tmp_path_factory, conten
         assert len(read_numbers(table, "x")) == len(table.text("person")) == len(table)
     except InputError as error:
         assert all("table.csv" in line for line in error.lines)  # noqa: PT017
+
+
+def test_whole_numbers_side_by_side_are_no_decimal_comma(tmp_path):
+    (tmp_path / "table.csv").write_text("path,person,session,remark\na.png,1,1\n")
+    assert read_table(tmp_path / "table.csv", ["path", "person"], ["session"]).text("session") == [
+        "1"
+    ]

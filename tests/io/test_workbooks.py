@@ -69,3 +69,20 @@ def test_whatever_openpyxl_writes_is_read_back(tmp_path_factory, rows):
     table = table_of(tmp_path_factory.mktemp("property"), book_of([("person", "x"), *rows]))
     assert table.text("person") == [person for person, _ in rows]
     np.testing.assert_allclose(read_numbers(table, "x"), [x for _, x in rows], rtol=1e-14)
+
+
+def test_ids_that_differ_only_as_shown_stay_distinct(tmp_path):
+    book = book_of([["person", "yaw"], *[[7, 7]] * 4])
+    for row, shown in enumerate(['"P"000', "\\C0", '00"L"', '0"°"'], start=2):
+        book.worksheets[1][f"A{row}"].number_format = shown
+    assert table_of(tmp_path, book).text("person") == ["P007", "C7", "07L", "7"]
+
+
+def test_a_far_cell_does_not_fill_up_every_row(tmp_path, monkeypatch):
+    monkeypatch.setattr("gazeleak.io.tables.MAX_CELLS", 1000)
+    book = book_of([["person", "yaw"], *[["a", 1]] * 100])
+    book.worksheets[1]["XFD5"] = "stray"
+    assert "no name" in table_of(tmp_path, book).doubts[0]
+    book.worksheets[1]["XFD1"] = "stray"
+    with pytest.raises(InputError, match="over 1,000 cells"):
+        table_of(tmp_path, book)

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from gazeleak import angles
 from gazeleak.audit.protocols import make_folds
 from gazeleak.io.errors import InputError
-from gazeleak.streams import tidying
+from gazeleak.streams import order, tidying
 from gazeleak.streams.corpus import NO_STREAM, Corpus, Stream, Track, listing
 from gazeleak.streams.resampling import EYE, HEAD, clean_segment
 from recordings import corpus_of, index_of, settings, wandering
@@ -35,7 +35,7 @@ def sweep(time):
     ids=["repeats", "early stamp", "late stamp", "clock steps back", "blocks swapped", "shuffled"],
 )
 def test_the_clock_is_put_in_order_and_the_cost_counted(time, kept, lost):
-    track, counted = tidying.in_order(sweep(time))
+    track, counted = order.in_order(sweep(time))
     np.testing.assert_array_equal(track.time, kept)
     np.testing.assert_array_equal(track.values, sweep(kept).values)
     assert +counted == lost
@@ -189,7 +189,7 @@ def test_only_usable_segments_count_as_events():
 def test_a_few_wild_stamps_cost_only_themselves():
     time = np.arange(1000) / 50
     time[300:304] += 1e4
-    track, lost = tidying.in_order(Track(time, np.zeros((1000, 3))))
+    track, lost = order.in_order(Track(time, np.zeros((1000, 3))))
     assert (len(track.time), lost["out_of_order"]) == (996, 4)
 
 

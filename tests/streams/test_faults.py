@@ -169,6 +169,7 @@ def test_two_eyes_one_after_the_other_are_not_taken_for_a_reset(tmp_path):
             {},
             "scalar",
         ),
+        (lambda t: put(t, range(100, 200), GAZE, [0, 0, 1]), {}, "frozen, held or default"),
         (lambda t: t.assign(validity=1), {}, "streams.format.valid"),
         (lambda t: reset(t, 0), {}, "the clock starts again"),
         (TWINS["a longer header"][0], {}, "more columns than any row"),
@@ -178,6 +179,17 @@ def test_a_doubt_becomes_a_note(clean, tmp_path, write, layout, words):
     assert clean.notes == []
     (note,) = indexed(tmp_path, write, layout).notes
     assert pd.Series(note).str.contains(f"^In «a, b», .*{words}").all()
+
+
+def filling(table, decimals):
+    """Split at their commas, the rows have just as many cells as the header."""
+    rows = as_angles(table)[["time", "yaw", "pitch"]].to_numpy()
+    cells = [(t, f"{y:.{decimals}f},{p:.{decimals}f}".replace(".", ",")) for t, y, p in rows]
+    return "time,yaw,pitch,a,b\n" + "".join(f"{time},{rest}\n" for time, rest in cells)
+
+
+def test_single_decimals_that_fill_the_header_get_a_note(tmp_path):
+    assert "all whole numbers" in " ".join(indexed(tmp_path, lambda t: filling(t, 1)).notes)
 
 
 def commas(table):
@@ -193,6 +205,10 @@ def commas(table):
         (as_angles, {"angle_unit": "rad"}, "row 2, column 'yaw'.*angle_unit"),
         (lambda t: as_angles(t, 40), {}, "row 2, column 'yaw'.*pixels"),
         (lambda t: as_angles(t).assign(gaze_left=0), {}, "lacks the column 'gaze_x'"),
+        (lambda t: as_angles(t).assign(Roll=0), {}, "lacks the column 'gaze_x'"),
+        (lambda t: as_angles(t).assign(EyeYaw=0), {}, "lacks the column 'gaze_x'"),
+        (lambda t: as_angles(t).rename(columns={"yaw": "yaw (rad)"}), {}, "'pitch': it names no"),
+        (lambda t: filling(t, 3), {}, "column 'pitch': '0.*' looks like the decimals"),
     ],
 )
 def test_an_ambiguous_file_is_refused(tmp_path, write, layout, words):
@@ -245,3 +261,71 @@ def test_gazebasevr_keeps_a_person_through_rounds_and_sessions(tmp_path):
     np.testing.assert_allclose(
         index.segments[0][0, :3], recording(0, 2500)[GAZE].iloc[0], atol=1e-6
     )
+
+
+def by_label(table, labels):
+    return table.assign(label=labels).sort_values("label", kind="stable")
+
+
+@pytest.mark.parametrize("stretch", [1, 7, 60, 400])
+def test_a_file_sorted_by_a_label_gives_the_segments_of_its_twin(clean, tmp_path, stretch):
+    labels = np.resize([0, 1, 0, 2, 2, 1, 1, 0, 0], 1000).repeat(stretch)[:1000]
+    index = indexed(tmp_path, lambda table: by_label(table, labels))
+    assert_alike(index, clean)
+    assert index.notes == []
+
+
+@pytest.mark.parametrize("layout", [{}, {"head": list("yxz")}])
+def test_a_row_without_its_gaze_cells_does_not_pass_the_head_off_as_gaze(tmp_path, layout):
+    def table_of(table):
+        return as_euler(as_angles(table))[["time", "yaw", "pitch", *"yxz"]]
+
+    def cut(table):
+        lost = put(table_of(table), BLINKS, ["yaw", "pitch"], "")
+        return lost.to_csv(index=False).replace(",,,", ",")
+
+    expected = indexed(tmp_path, lambda table: table_of(table).drop(index=BLINKS), layout)
+    found = indexed(tmp_path, cut, layout)
+    assert_alike(found, expected)
+    assert "some rows end early" in found.notes[-1]
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_two_eyes_with_one_stamp_make_no_saccades(tmp_path, shuffled):
+    def both(table):
+        yaw = 0.3 * np.sin(table["time"] * (5 + table["gaze_x"][0]))
+        eyes = [table[["time"]].assign(yaw=yaw + side, pitch=10) for side in (-2, 2)]
+        rows = pd.concat(eyes).sort_index(kind="stable")
+        return rows.sample(frac=1, random_state=0) if shuffled else rows
+
+    yaw, _ = angles.to_angles(np.concatenate(indexed(tmp_path, both).segments)[:, :3])
+    assert np.ptp(yaw) == pytest.approx(0.6, abs=0.02)
+
+
+def test_gaze_that_is_snapped_to_its_fixations_is_kept():
+    gaze = recording(0)[GAZE].to_numpy().repeat(np.resize([15, 1, 1, 1], 1000), axis=0)
+    assert not placeholders.held(np.arange(len(gaze)) / 50, gaze, 0.15).any()
+
+
+def test_a_second_trial_with_the_same_stimulus_is_no_copy(tmp_path):
+    def trials(table):
+        rng = np.random.default_rng(round(1e6 * table["gaze_x"][0]))
+        targets = rng.uniform(-15, 15, (12, 2)).repeat(50, axis=0)
+        gaze = np.concatenate([targets[late : late + 500] for late in (10, 14)])
+        yaw, pitch = (gaze + rng.normal(0, 0.1, gaze.shape)).T
+        return pd.DataFrame({"time": table.index % 500 / 50, "yaw": yaw, "pitch": pitch})
+
+    assert len(indexed(tmp_path, trials).segments) == 8
+    with pytest.raises(InputError, match="row 502, column 'time': the clock starts again"):
+        indexed(tmp_path, trials, manifest="path,person,start,end\na,p,1,5\n")
+
+
+def test_straight_ahead_is_a_default_in_the_world_too(tmp_path):
+    def in_world(table):
+        gaze = Rotation.from_quat(table[HEAD]).apply(table[GAZE].to_numpy(float, copy=True))
+        return table.assign(**dict(zip(GAZE, gaze.T, strict=True))).round(6)
+
+    world = {"gaze_frame": "world"}
+    expected = indexed(tmp_path, lambda t: put(in_world(t), BLINKS, GAZE, ""), world)
+    found = indexed(tmp_path, lambda t: in_world(put(t, BLINKS, GAZE, [0, 0, 1])), world)
+    assert_alike(found, expected)

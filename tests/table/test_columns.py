@@ -144,3 +144,34 @@ def test_untidy_rows_and_columns_change_nothing(tmp_path):
     )
     assert len(found.surface.ids) == 24
     np.testing.assert_array_equal(found.surface.take(twin.surface.ids), twin.surface.values)
+
+
+def trials(clock, times):
+    """Two people, each with three trials of ten rows."""
+    values = np.random.default_rng(0).normal(size=60)
+    return pd.DataFrame({"person": np.repeat(["a", "b"], 30), clock: times, "e": values})
+
+
+def test_a_clock_per_trial_does_not_deal_the_trials_into_one_another(tmp_path):
+    path, times = tmp_path / "table.csv", np.tile(np.arange(10) * 20.0, 6) + np.arange(60) / 100
+    trials("time_ms", times).to_csv(path)
+    assert read(path).samples["frame"].tolist() == list(range(60))
+    assert read(path).columns["left out"] == ["time_ms"]
+    trials("time", times).to_csv(path)
+    assert "The column time starts again" in read(path).notes[0]
+    for order in (np.random.default_rng(0).permutation(60), np.r_[15:60, :15]):
+        trials("time_ms", order).to_csv(path)
+        assert (read(path).samples["frame"].tolist(), read(path).notes) == (order.tolist(), [])
+
+
+def test_a_sentinel_is_no_place_in_time(tmp_path):
+    trials("time", [*range(59), -32768]).to_csv(tmp_path / "table.csv")
+    with pytest.raises(InputError, match="row 61, column 'time': '-32768' is missing"):
+        read(tmp_path / "table.csv")
+
+
+def test_only_a_first_column_of_whole_numbers_is_readrs_index(table, tmp_path):
+    table.rename(columns={"e1": "-1"}).to_csv(tmp_path / "table.csv", index=False)
+    assert read(tmp_path / "table.csv").columns["numbers"] == ["_1", "e2"]
+    table[::-1].to_csv(tmp_path / "table.csv", index_label="...1")
+    assert read(tmp_path / "table.csv").columns["numbers"] == ["e1", "e2"]

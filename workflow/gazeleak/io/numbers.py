@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ SENTINELS = (-32768.0, 1e8)  # which trackers write for a value that they lack
 NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?")
 PLAIN = re.compile(r"[0-9.eE+-]*")
 GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+PADDED = re.compile(r"0[0-9]+")
 SECONDS_PER_UNIT = {
     **dict.fromkeys(["s", "sec", "secs", "seconds"], 1.0),
     **dict.fromkeys(["ms", "msec", "milliseconds"], 1e-3),
@@ -49,6 +51,17 @@ def read_numbers(table: Table, column: str) -> FloatArray:
     return values
 
 
+def read_measured(table: Table, column: str) -> FloatArray:
+    """Numbers that nobody pads with zeros. Between commas, `05` is the decimals of `1,05`."""
+    values = read_numbers(table, column)
+    if table.delimiter == "," and not np.any(np.nan_to_num(values) % 1):
+        padded = (row for row, cell in enumerate(table.columns[column]) if PADDED.fullmatch(cell))
+        cause = "'{}' looks like the decimals of the cell before it"
+        cure = "If commas mark decimals, save it with points, or with semicolons between cells"
+        table.refuse(islice(padded, 1), column, cause, cure)
+    return values
+
+
 def without_sentinels(values: FloatArray) -> FloatArray:
     """Values (n, ...) with NaN for a sentinel that lies far beyond all else in its column."""
     marked = np.isin(values, SENTINELS)
@@ -65,7 +78,8 @@ def read_order(table: Table, column: str) -> IntArray:
     """Each row's rank in time, from numbers, dates, or names that differ only in their digits."""
     cells = table.columns[column]
     try:
-        keys: list[Any] = [None if v != v else v for v in read_numbers(table, column).tolist()]
+        numbers = without_sentinels(read_numbers(table, column))
+        keys: list[Any] = [None if v != v else v for v in numbers.tolist()]
     except InputError:
         keys = list(map(_moment, cells))
         if None in keys and _are_numbered(cells):
@@ -75,7 +89,7 @@ def read_order(table: Table, column: str) -> IntArray:
     table.refuse(
         (row for row, key in enumerate(keys) if key is None),
         column,
-        "'{}' is neither a number nor a date like 2026-01-31 12:00",
+        "'{}' is missing, or neither a number nor a date like 2026-01-31 12:00",
         "Give every row its place in time",
     )
     ranks = {key: rank for rank, key in enumerate(sorted(set(keys)))}
@@ -117,7 +131,7 @@ def read_degrees(table: Table, column: str, unit: str = "deg") -> FloatArray:
             f"'{unit}' is not a unit of angle",
             "Give it in (deg) or (rad)",
         )
-    values = read_numbers(table, column)
+    values = read_measured(table, column)
     return np.where(np.isin(values, SENTINELS), np.nan, values) * DEGREES_PER_UNIT[unit]
 
 

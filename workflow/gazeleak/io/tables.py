@@ -14,7 +14,7 @@ from pathlib import Path
 from gazeleak.io.errors import InputError, bad_input, nearest, raise_all, some_of
 from gazeleak.io.headers import name_columns
 from gazeleak.io.notes import named
-from gazeleak.io.sheets import MAX_COLUMNS, Row, Sheet, text_sheets
+from gazeleak.io.sheets import MAX_CELLS, MAX_COLUMNS, Row, Sheet, text_sheets
 from gazeleak.io.text import ZIP, decode, read_bytes, read_text
 from gazeleak.io.workbooks import workbook_sheets
 
@@ -28,6 +28,7 @@ SPLIT_NUMBERS = (
     "No number has a decimal point: if commas mark decimals too, save it with points, or with "
     "semicolons between cells. Else give every row a cell per column"
 )
+CUT_ROWS = "some rows end early; they count as lost, since their cells may have shifted"
 NAMELESS = "a column that has values but no name is not read"
 
 
@@ -40,6 +41,7 @@ class Table:
     units: dict[str, str]
     lines: Sequence[int]
     doubts: Sequence[str] = ()  # about how it was read
+    delimiter: str = ""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -147,17 +149,29 @@ def read_table(
     if not rows and not is_log:
         raise bad_input(path, "it has no rows of data", "Add some, or name another file")
     ends = {name: end for end, name in enumerate(names, start=1)}
+    names = names[: max(end for name, end in ends.items() if name)]
     if is_book:  # a workbook stores no empty cell, and leaves no doubt which column one is in
-        names += [""] * (max((len(row) for _, row in rows), default=0) - len(names))
         return replace(_assemble(path, names, rows), units=units)
 
-    names = names[: max(end for name, end in ends.items() if name)]
     longest = max((len(row) for _, row in rows), default=len(names))
     least = max(ends[name] for name in (required if is_log else read))
-    _check_lengths(path, sheet, rows, len(names), 0 if is_log and longest >= least else least)
+    _check_lengths(path, sheet, rows, len(names), least, may_end=is_log and longest >= least)
+    doubts = [SHORT_ROWS] if longest < len(names) else []
+    if is_log:
+        last_read = max(ends[name] for name in read if ends[name] <= longest)
+        doubts += _lose_cut_rows(rows, last_read, len(names))
     table = _assemble(path, names[:longest], rows)
-    doubts = [*table.doubts, *([SHORT_ROWS] if longest < len(names) else [])]
-    return replace(table, units=units, doubts=doubts)
+    return replace(table, units=units, doubts=[*table.doubts, *doubts], delimiter=sheet.delimiter)
+
+
+def _lose_cut_rows(rows: Sequence[Row], last_read: int, width: int) -> list[str]:
+    """A logger may leave out the cells that it has no value for, wherever in the row they are."""
+    lengths = Counter(min(len(row), width) for _, row in rows if len(row) >= last_read)
+    full = max(lengths, key=lengths.__getitem__, default=0)
+    cut = [row for _, row in rows if len(row) < full and any(row[1:])]
+    for row in cut:
+        del row[1:]
+    return [CUT_ROWS] if cut else []
 
 
 def read_headerless(path: Path, names: Sequence[str], delimiter: str) -> Table:
@@ -168,10 +182,12 @@ def read_headerless(path: Path, names: Sequence[str], delimiter: str) -> Table:
     return _assemble(path, names, rows)
 
 
-def _check_lengths(path: Path, sheet: Sheet, rows: Sequence[Row], width: int, least: int) -> None:
-    wrong = [(line, row) for line, row in rows if len(row) < least or any(row[width:])]
+def _check_lengths(
+    path: Path, sheet: Sheet, rows: Sequence[Row], width: int, least: int, may_end: bool = False
+) -> None:
+    wrong = [(n, row) for n, row in rows if (len(row) < least and not may_end) or any(row[width:])]
     cure = "Give every row a cell per column, and quote cells that hold the delimiter"
-    uneven = wrong or [(line, row) for line, row in rows if len(row) < width]
+    uneven = wrong or [(line, row) for line, row in rows if least < len(row) < width]
     # Split at its decimal commas, a row may still fit under a header with columns to spare.
     if uneven and sheet.delimiter == "," and _has_split_numbers(rows):
         wrong, cure = uneven[:1], SPLIT_NUMBERS
@@ -187,12 +203,15 @@ def _has_split_numbers(rows: Sequence[Row]) -> bool:
 
 def _assemble(path: Path, names: Sequence[str], rows: Sequence[Row]) -> Table:
     width = len(names)
+    if width * len(rows) > MAX_CELLS:  # short rows are filled up
+        raise bad_input(path, f"it has over {MAX_CELLS:,} cells", "Split it, or drop columns")
     even = (row if len(row) == width else (row + [""] * width)[:width] for _, row in rows)
     cells = list(zip(*even, strict=True)) or [()] * width
     columns: dict[str, Sequence[str]] = dict(zip(names, cells, strict=True))
     columns.pop("", None)
     first = next(i for i, name in enumerate(names) if name)  # those before it are an index
     is_lost = any(not names[i] and any(cells[i]) for i in range(first, width))
+    is_lost = is_lost or any(any(row[width:]) for _, row in rows)
     return Table(path, columns, {}, [line for line, _ in rows], [NAMELESS] if is_lost else [])
 
 

@@ -20,6 +20,8 @@ MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 NEVER_COMPUTED = re.compile(
     rb'<c r="([A-Z]+)([0-9]+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 )
+LITERAL = r'((?:"[^"]*"|\\.|-)*)'
+ID_FORMAT = re.compile(f"{LITERAL}(0+){LITERAL}")
 
 
 def workbook_sheets(path: Path, data: bytes) -> list[Sheet]:
@@ -83,6 +85,8 @@ def _text(cell: Any) -> str:
         return value.isoformat()
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
-    if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
-        return str(value).zfill(len(cell.number_format))  # shown as 007, and so another id than 7
+    if type(value) is int and (shape := ID_FORMAT.fullmatch(cell.number_format or "")):
+        before, zeros, after = (re.sub(r'["\\]', "", part) for part in shape.groups())
+        if len(zeros) > 1 or any(map(str.isalpha, before)):  # 007 and P7 are other ids than 7
+            return before + str(value).zfill(len(zeros)) + after
     return "" if value is None else str(value).strip()

@@ -12,6 +12,7 @@ from gazeleak.config.schema.streams import Cleaning
 from gazeleak.streams import clocks, placeholders, tidying
 from gazeleak.streams.corpus import Stream
 from gazeleak.streams.geometry import present
+from gazeleak.streams.order import in_order
 from gazeleak.streams.resampling import EYE, HEAD, clean_segment
 
 # Changes per step that are only rounding, in a file and in a change of frame.
@@ -37,10 +38,10 @@ class CleanFile:
 
 def clean_file(stream: Stream, rows: pd.DataFrame, settings: Cleaning) -> CleanFile:
     """`rows` are the listing's rows for this file."""
-    ordered, lost = tidying.in_order(stream.gaze)
-    gaze, untrusted = tidying.trusted_gaze(ordered, settings)
-    lost.update(untrusted)
+    ordered, lost = in_order(stream.gaze)
     head = tidying.trusted_head(stream.head)
+    gaze, untrusted = tidying.trusted_gaze(Stream(ordered, stream.gaze_frame, head), settings)
+    lost.update(untrusted)
     tidy = Stream(gaze, stream.gaze_frame, head)
     # Windows count from the first gaze, however long the tracker took to find the eye.
     begun = ordered.time >= gaze.time[0] if len(gaze.time) else slice(None)

@@ -16,7 +16,7 @@ from gazeleak.io.numbers import (
 from gazeleak.io.tables import Table
 from gazeleak.streams.corpus import Track
 from gazeleak.streams.geometry import present
-from gazeleak.streams.tidying import strays
+from gazeleak.streams.order import is_dealt, strays
 
 UNITS = ("s", "ms", "us", "ticks", "ns")
 RATES = (5.0, 5000.0)  # Hz; beyond them the unit of time is surely wrong
@@ -63,7 +63,7 @@ def run_on(
     if it gives two moments one time.
     """
     known = np.flatnonzero(~np.isnan(track.time))
-    if not np.any(np.diff(track.time[known]) < -RESET):
+    if not np.any(np.diff(track.time[known]) < -RESET) or is_dealt(track.time[known]):
         return track.time
     known = known[~strays(track.time[known])]
     starts = np.flatnonzero(np.diff(track.time[known]) < -RESET) + 1
@@ -100,7 +100,8 @@ def _fit_together(spans: Sequence[FloatArray]) -> bool:
 def _same_moments(track: Track, first: IntArray, second: IntArray) -> bool:
     """Whether the second stretch follows the first where their times meet, as a copy would.
 
-    So does the other eye. Joining either on would put one moment in two segments.
+    So does the other eye. Joining either on would put one moment in two segments. A second trial
+    with the same stimulus looks at the same places, but does not move at the same moments.
     """
     first, second = (rows[present(track.values[rows])] for rows in (first, second))
     if not len(first):
@@ -117,4 +118,6 @@ def _same_moments(track: Track, first: IntArray, second: IntArray) -> bool:
         np.median(np.linalg.norm(now - np.roll(then, shift, axis=0), axis=1))
         for shift in (0, len(now) // 2)
     )
-    return bool(together <= 0.4 * apart)
+    moves = np.diff([now, then], axis=1)
+    in_step = np.sum(moves[0] * moves[1]) >= 0.5 * np.prod(np.linalg.norm(moves, axis=(1, 2)))
+    return bool(together <= 0.4 * apart and in_step)

@@ -8,7 +8,7 @@ from gazeleak import angles
 from gazeleak.arrays import FloatArray
 from gazeleak.config.schema.streams import StreamFormat
 from gazeleak.io.errors import bad_input
-from gazeleak.io.numbers import DEGREES_PER_UNIT, read_degrees, read_numbers
+from gazeleak.io.numbers import DEGREES_PER_UNIT, read_degrees, read_measured
 from gazeleak.io.tables import Table
 from gazeleak.streams import geometry
 
@@ -18,6 +18,7 @@ RADIANS = (
     "the {}'s angles are read as degrees, but are as small as radians would be (see "
     "streams.format.angle_unit)"
 )
+WHOLE = "the gaze's angles are all whole numbers, as they would be if commas marked decimals too"
 UPSIDE_DOWN = (
     "the head is upside down, as it would be if its quaternion's scalar came first "
     "(streams.format.head lists x, y, z, w)"
@@ -61,7 +62,7 @@ def read_head(
 
 
 def _unit(table: Table, names: Sequence[str]) -> FloatArray:
-    return geometry.unit_or_missing(np.column_stack([read_numbers(table, n) for n in names]))
+    return geometry.unit_or_missing(np.column_stack([read_measured(table, n) for n in names]))
 
 
 def _scalar_last(names: Sequence[str]) -> Sequence[str]:
@@ -74,6 +75,10 @@ def _degrees(
     table: Table, names: Sequence[str], layout: StreamFormat, what: str, doubts: list[str]
 ) -> FloatArray:
     degrees = np.column_stack([read_degrees(table, name, layout.angle_unit) for name in names])
+    scales = {DEGREES_PER_UNIT[table.units.get(name, layout.angle_unit)] for name in names}
+    if len(scales) > 1 and (bare := [name for name in names if name not in table.units]):
+        cause = "it names no unit, and the angle beside it another than angle_unit"
+        raise bad_input(f"{table.path}, column '{bare[0]}'", cause, "Give each its unit")
     wild = np.abs(degrees) > (720 if what == "head" else 360)
     if what == "gaze":
         wild[:, 1] |= np.cos(np.radians(degrees[:, 1])) < -1e-9  # no eye looks over its own top
@@ -92,4 +97,6 @@ def _degrees(
     is_assumed = not set(names) & set(table.units) and DEGREES_PER_UNIT[layout.angle_unit] == 1
     if is_assumed and sizes.size and 0 < sizes.max() <= LIKELY_RADIANS:
         doubts.append(RADIANS.format(what))
+    if what == "gaze" and table.delimiter == "," and sizes.any() and not np.any(sizes % 1):
+        doubts.append(WHOLE)
     return degrees

@@ -18,11 +18,12 @@ from gazeleak.streams.corpus import Corpus, load_files
 from gazeleak.streams.resampling import EYE, HEAD
 
 COLUMNS = ["sample_id", *LEVELS, "frame", "role", "action", "path", "start", "end"]
-UNRULY = 0.02  # the share of samples out of order that is worth a note
-CLOCKS = {
+UNRULY = 0.02  # the share of samples lost to one cause that is worth a note
+LOSSES = {
     "out_of_order": "the clock steps back, and what it covers twice is dropped",
     "repeated": "stamps repeat, and one sample of each is kept (see streams.format.eye)",
     "no_time": "many rows have no time, and are dropped",
+    "frozen": "many samples hold a frozen, held or default gaze, and count as lost",
 }
 OTHER_RATE = 1.5
 SAMPLE_CAUSES = ["no_time", "repeated", "out_of_order", "invalid", "frozen"]
@@ -99,7 +100,7 @@ def _file_notes(files: dict[str, CleanFile]) -> list[str]:
     doubts: dict[str, dict[str, None]] = {}
     for path, file in files.items():
         unruly = [
-            text for cause, text in CLOCKS.items() if file.lost[cause] > UNRULY * file.samples
+            text for cause, text in LOSSES.items() if file.lost[cause] > UNRULY * file.samples
         ]
         for doubt in [*file.doubts, *unruly]:
             doubts.setdefault(doubt, {})[path] = None

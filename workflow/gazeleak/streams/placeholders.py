@@ -5,6 +5,7 @@ import numpy as np
 from gazeleak.arrays import BoolArray, FloatArray, IntArray
 
 JUMP = 5  # typical steps
+MOST_HELD = 0.3  # of all samples
 LIVELY = 2  # the median length of a run, in a file whose values hardly repeat
 
 
@@ -19,7 +20,8 @@ def frozen(
 def held(time: FloatArray, values: FloatArray, seconds: float) -> BoolArray:
     """Which samples repeat the last tracked one for this long, where values otherwise move on.
 
-    Coarse values repeat by nature, and come back later too.
+    Coarse values repeat by nature, and come back later too. Where a filter has snapped gaze to its
+    fixations, most samples repeat.
     """
     starts, lengths = _runs(values)
     is_fine = len(np.unique(values[starts], axis=0)) >= 0.9 * len(starts)
@@ -27,7 +29,7 @@ def held(time: FloatArray, values: FloatArray, seconds: float) -> BoolArray:
         return np.zeros(len(values), dtype=bool)
     repeats = frozen(time, values, seconds) & np.repeat(lengths > 2 * LIVELY, lengths)
     repeats[starts] = False
-    return repeats
+    return repeats & bool(repeats.mean() < MOST_HELD)
 
 
 def stand_ins(values: FloatArray) -> BoolArray:

@@ -1,5 +1,6 @@
 """Stream files that have a header: any columns, units and axes, as a `StreamFormat` maps them."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,8 @@ from gazeleak.streams.placeholders import stand_ins
 # Under their standard names these may be absent. A name that the user chose must exist.
 STANDARD = {"valid", "head_qx", "head_qy", "head_qz", "head_qw"}
 VECTOR, ANGLES = ["gaze_x", "gaze_y", "gaze_z"], ["yaw", "pitch"]
+# Beside a roll, or any other column of gaze, yaw and pitch may be the head's.
+NOT_THE_EYES = re.compile(r".*(gaze|eye.|.eye).*|roll(_[a-z]+)?")
 UNREAD_VALIDITY = "a column seems to hold validity, but streams.format.valid does not name it"
 
 
@@ -77,8 +80,7 @@ def _open(
         if gaze == VECTOR:
             with suppress(InputError):
                 table = read_table(path, [*required, *ANGLES], optional, is_log=True)
-                # Beside any other column of gaze, these two may be the head's.
-                if not any("gaze" in name or "eye_" in name for name in table.columns):
+                if not any(map(NOT_THE_EYES.fullmatch, set(table.columns) - set(required))):
                     return table, ANGLES
         raise
 

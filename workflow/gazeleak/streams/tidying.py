@@ -3,48 +3,41 @@
 from collections import Counter
 
 import numpy as np
-from scipy.ndimage import median_filter
 
-from gazeleak.arrays import BoolArray, FloatArray
+from gazeleak import angles
+from gazeleak.arrays import BoolArray
 from gazeleak.config.schema.streams import Cleaning
 from gazeleak.streams import geometry, placeholders
-from gazeleak.streams.corpus import Track
+from gazeleak.streams.corpus import Stream, Track
 from gazeleak.streams.geometry import present
+from gazeleak.streams.order import in_order
 
-NEIGHBOURHOOD = 31  # samples
-FAR = 100  # steps of the clock
-SHUFFLED = 0.1  # with more backward steps than this share, the rows' order means nothing
-
-
-def in_order(track: Track) -> tuple[Track, Counter[str]]:
-    """The track on a strictly rising clock, and how many samples that cost, by cause."""
-    rows = np.flatnonzero(~np.isnan(track.time))
-    lost = Counter(no_time=len(track.time) - len(rows))
-    # Of samples with one stamp, the rows' order must not decide which stays. NaN sorts last.
-    rows = rows[np.lexsort(track.values[rows].T)]
-    _, kept = np.unique(track.time[rows], return_index=True)
-    first = np.unique(track.time[np.sort(rows)], return_index=True)[1]
-    lost["repeated"] = len(rows) - len(first)
-    rows = rows[kept[np.argsort(first)]]
-    if np.sum(np.diff(track.time[rows]) < 0) <= max(2, SHUFFLED * len(rows)):
-        rows = rows[~strays(track.time[rows])]
-        rows = rows[~_revisited(track.time[rows])]
-    lost["out_of_order"] = len(first) - len(rows)
-    rows = rows[np.argsort(track.time[rows])]
-    return Track(track.time[rows], track.values[rows]), lost
+AHEAD = 3e-4  # radians: the rounding of four decimals
 
 
-def trusted_gaze(gaze: Track, settings: Cleaning) -> tuple[Track, Counter[str]]:
-    """The samples that hold gaze and are not frozen, from a track in order."""
-    valid = present(gaze.values)
-    time, values = gaze.time[valid], gaze.values[valid]
-    moving = ~(
-        placeholders.frozen(time, values, settings.frozen)
-        | placeholders.held(time, values, settings.max_gap)
-        | placeholders.stand_ins(values)
+def trusted_gaze(stream: Stream, settings: Cleaning) -> tuple[Track, Counter[str]]:
+    """The samples that hold gaze and are not frozen, from tracks in order."""
+    valid = present(stream.gaze.values)
+    time, values = stream.gaze.time[valid], stream.gaze.values[valid]
+    stuck = placeholders.frozen(time, values, settings.frozen)
+    stuck[~stuck] = placeholders.held(time[~stuck], values[~stuck], settings.max_gap)
+    stuck |= placeholders.stand_ins(values)
+    if stream.head and stream.gaze_frame != "head":
+        stuck |= _straight_ahead(Track(time, values), stream.gaze_frame, stream.head)
+    lost = Counter(invalid=int(np.sum(~valid)), frozen=int(np.sum(stuck)))
+    return Track(time[~stuck], values[~stuck]), lost
+
+
+def _straight_ahead(gaze: Track, frame: str, head: Track) -> BoolArray:
+    """Where the head's own direction stands in for gaze. In the world, that default moves."""
+    poses = np.column_stack([np.interp(gaze.time, head.time, part) for part in head.values.T])
+    eye = geometry.into_head_frame(
+        gaze.values, frame, geometry.to_matrices(angles.normalise(poses))
     )
-    lost = Counter(invalid=int(np.sum(~valid)), frozen=int(np.sum(~moving)))
-    return Track(time[moving], values[moving]), lost
+    is_ahead = np.hypot(eye[:, 0], eye[:, 1]) < AHEAD
+    if not is_ahead.any():
+        return is_ahead
+    return is_ahead & placeholders.stand_ins(np.where(is_ahead[:, None], [0.0, 0.0, 1.0], eye))
 
 
 def trusted_head(head: Track | None) -> Track | None:
@@ -61,27 +54,3 @@ def trusted_head(head: Track | None) -> Track | None:
     flips = np.sum(quaternions[1:] * quaternions[:-1], axis=1) < 0
     signs = np.cumprod(np.where(np.append(False, flips), -1, 1))
     return Track(head.time[valid], quaternions * signs[:, None])
-
-
-def strays(time: FloatArray) -> BoolArray:
-    """Single stamps that are not between their neighbours, and a few together that are far off."""
-    if len(time) < 3:
-        return np.zeros(len(time), dtype=bool)
-    # On a rising clock, gaps and all, each stamp is the median of those around it.
-    offset = np.abs(time - median_filter(time, NEIGHBOURHOOD, mode="mirror"))
-    wild: BoolArray = offset > FAR * np.median(np.abs(np.diff(time)))
-    before, here, after = time[:-2], time[1:-1], time[2:]
-    wild[1:-1] |= (before < after) & ((here < before) | (here > after))
-    return wild
-
-
-def _revisited(time: FloatArray) -> BoolArray:
-    """Samples in a span that the clock had covered before it stepped back.
-
-    Sorting them in would interleave two stretches of the recording, and invent saccades.
-    """
-    revisited = np.zeros(len(time), dtype=bool)
-    starts = np.flatnonzero(np.diff(time) < 0) + 1
-    for first, end in zip(np.append(0, starts), starts, strict=False):
-        revisited[end:] |= (time[end:] >= time[first]) & (time[end:] <= time[end - 1])
-    return revisited

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gazeleak.arrays import FloatArray
-from gazeleak.io.errors import bad_input, some_of
+from gazeleak.io.errors import InputError, bad_input, some_of
 from gazeleak.io.headers import name_columns
 from gazeleak.io.numbers import read_numbers
 from gazeleak.io.sheets import MAX_COLUMNS
@@ -32,6 +32,12 @@ class Cells:
             is_text = name not in self.floats
             self._numbers[name] = read_numbers(self.table, name) if is_text else self.floats[name]
         return self._numbers[name]
+
+    def numbers_or_none(self, name: str) -> FloatArray | None:
+        try:
+            return self.numbers(name)
+        except InputError:
+            return None
 
     def as_text(self, names: Sequence[str]) -> Table:
         """The table, with any of these columns that hold floats as text too."""

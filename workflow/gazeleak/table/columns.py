@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 
 from gazeleak.arrays import FloatArray
-from gazeleak.audit.samples import LEVELS, refuse_partly_known
+from gazeleak.audit.samples import LEVELS
 from gazeleak.io.errors import InputError, Problems, bad_input, nearest, raise_all, some_of
 from gazeleak.io.headers import column_name
 from gazeleak.io.notes import named
-from gazeleak.io.numbers import read_order, without_sentinels
+from gazeleak.io.numbers import without_sentinels
 from gazeleak.io.tables import MISSING
 from gazeleak.table.cells import Cells, read_cells
 from gazeleak.table.data import Data, encode_tokens
+from gazeleak.table.labels import gives_order, read_samples
 
 ROLES = [*LEVELS, "frame", "time"]
 TOKEN = re.compile(
@@ -31,7 +32,7 @@ CLOCK = re.compile(
     r"(.*_)?(timestamp|clock|date|datetime|ticks)(_.*)?"
     r"|(t|ts|time|frame)(_?(s|ms|us|ns|sec|seconds|no|num|number))?"
 )
-UNNAMED = re.compile(r"unnamed:_0(_[0-9]+)?|_1")
+UNNAMED = re.compile(r"unnamed:_0(_[0-9]+)?")
 TIME = re.compile(r"time_(s|sec|seconds|ms|us|ns|ticks)")
 FEWEST_TO_JUDGE = 20  # rows, for a rising column to count as a clock
 
@@ -58,14 +59,18 @@ def read_data(path: Path, choice: Choice) -> Data:
     spelt_out = {
         column_name(n) for item in [*choice.columns, *choice.include] for n in item.split(",")
     }
-    rest = [name for name in rest if name in spelt_out or not UNNAMED.fullmatch(name)]
+    rest = [name for name in rest if name in spelt_out or not _is_unnamed(cells, name)]
     wanted = _matching(choice.columns, rest, path, "--columns")
     tokens = _matching(choice.categorical, rest, path, "--categorical")
     excluded = _matching(choice.exclude, cells.names, path, "--exclude")
     is_named = {*wanted, *_matching(choice.include, rest, path, "--include")}
     is_named |= set(tokens) if list(choice.categorical) != ["*"] else set()
     timed = [name for name in rest if TIME.fullmatch(name) and name not in is_named | set(excluded)]
-    if len(timed) == 1 and not {"frame", "time"} & set(roles):
+    if (
+        len(timed) == 1
+        and not {"frame", "time"} & set(roles)
+        and gives_order(cells, roles, timed[0])
+    ):
         roles["time"] = rest.pop(rest.index(timed[0]))
 
     # A misspelt session would become a feature, and the protocol that needs it would be lost.
@@ -76,7 +81,7 @@ def read_data(path: Path, choice: Choice) -> Data:
             cure = f"Use --{meant} {name}, or --exclude {name}"
             raise bad_input(f"{path}, column '{name}'", f"it looks like '{meant}'", cure)
 
-    samples, notes = _samples(cells, roles)
+    samples, notes = read_samples(cells, roles)
     notes += [f"In the table, {doubt}." for doubt in cells.table.doubts]
     numbers: dict[str, FloatArray] = {}
     categories, left_out, problems = [], [], Problems()
@@ -108,6 +113,12 @@ def read_data(path: Path, choice: Choice) -> Data:
     return Data(samples, values, len(columns), {k: v for k, v in used.items() if v}, notes)
 
 
+def _is_unnamed(cells: Cells, name: str) -> bool:
+    """`...1` is only ever the first column. Elsewhere it was `-1` or `_1`."""
+    is_readr = name == "_1" and name == cells.names[0] and _is_whole(cells, name)
+    return is_readr or bool(UNNAMED.fullmatch(name))
+
+
 def _matching(given: Sequence[str], names: Sequence[str], path: Path, option: str) -> list[str]:
     found: set[str] = set()
     for pattern in (column_name(part) for item in given for part in item.split(",")):
@@ -118,27 +129,6 @@ def _matching(given: Sequence[str], names: Sequence[str], path: Path, option: st
     return [name for name in names if name in found]
 
 
-def _samples(cells: Cells, roles: Mapping[str, str]) -> tuple[pd.DataFrame, list[str]]:
-    table = cells.as_text(list(roles.values()))
-    samples = pd.DataFrame({"where": map(table.where, range(len(table)))})
-    samples["person"] = table.text(roles["person"])
-    for level in LEVELS[1:]:
-        samples[level] = pd.array(table.optional_names(roles.get(level, "")), dtype="str")
-    refuse_partly_known(samples, LEVELS[1:])
-    if "path" in table:
-        samples["path"] = table.optional_paths("path")
-        if "page" in cells.names:
-            samples["page"] = cells.numbers("page")
-    clock = next((roles[r] for r in ("frame", "time") if roles.get(r, "") in table), None)
-    if clock is None:
-        note = "There is no column frame or time, so rows are taken to be in time order."
-        return samples.assign(frame=np.arange(len(samples))), [note]
-    order = read_order(table, clock)
-    if clock == roles.get("frame"):
-        samples["given_frame"] = _try_numbers(cells, clock)
-    return samples.assign(frame=order), []
-
-
 def _numbers(cells: Cells, name: str) -> FloatArray:
     try:
         return without_sentinels(cells.numbers(name))
@@ -147,22 +137,15 @@ def _numbers(cells: Cells, name: str) -> FloatArray:
         raise InputError(f"{error.lines[0]} {advice}") from None
 
 
-def _try_numbers(cells: Cells, name: str) -> FloatArray | None:
-    try:
-        return cells.numbers(name)
-    except InputError:
-        return None
-
-
 def _is_whole(cells: Cells, name: str) -> bool:
     """Whether it holds text or whole numbers, as a column of tokens would."""
-    values = _try_numbers(cells, name)
+    values = cells.numbers_or_none(name)
     return values is None or not np.any(np.nan_to_num(values) % 1)
 
 
 def _repeats(cells: Cells, name: str) -> bool:
     """An attacker learns nothing from tokens that it has never seen, but may from amounts."""
-    values = _try_numbers(cells, name)
+    values = cells.numbers_or_none(name)
     return values is None or len(np.unique(values)) <= max(values.size / 2, FEWEST_TO_JUDGE)
 
 
@@ -173,7 +156,7 @@ def _is_id_or_clock(cells: Cells, name: str, samples: pd.DataFrame) -> bool:
 
 def _is_clock(cells: Cells, name: str, samples: pd.DataFrame) -> bool:
     """Whether it rises with every row, in the file's order or through every recording."""
-    values = _try_numbers(cells, name)
+    values = cells.numbers_or_none(name)
     if values is None or values.ndim > 1 or len(values) < FEWEST_TO_JUDGE:
         return False
     if np.all(np.diff(values) > 0):

@@ -14,7 +14,7 @@ from gazeleak import angles
 from gazeleak.arrays import FloatArray, IntArray
 from gazeleak.audit.samples import LEVELS, lookalikes, refuse_partly_known
 from gazeleak.io.errors import InputError, Problems, bad_input, nearest, raise_all
-from gazeleak.io.numbers import SENTINELS, read_counts, read_degrees, read_numbers, read_order
+from gazeleak.io.numbers import SENTINELS, read_counts, read_degrees, read_measured, read_order
 from gazeleak.io.ordering import natural_key
 from gazeleak.io.tables import Table, read_table
 from gazeleak.lensless.listing import Listing
@@ -152,7 +152,7 @@ def _has_all(table: Table, columns: list[str]) -> bool:
 
 def gaze_vectors(table: Table, _: list[str] | None = None) -> FloatArray:
     """Unit vectors (n, 3) from the columns gaze_x, gaze_y and gaze_z."""
-    vectors = _whole_rows(table, GAZE, read_numbers)
+    vectors = _whole_rows(table, GAZE, read_measured)
     vectors[(vectors == 0).all(axis=1) | np.isin(vectors, SENTINELS).any(axis=1)] = np.nan
     _refuse_rows(
         table,

@@ -13,7 +13,7 @@ from gazeleak.arrays import FloatArray
 from gazeleak.audit.samples import lookalikes, refuse_partly_known
 from gazeleak.config.schema.streams import StreamFormat
 from gazeleak.io.errors import InputError, Problems, bad_input, raise_all
-from gazeleak.io.numbers import read_numbers, seconds_per_unit
+from gazeleak.io.numbers import read_measured, seconds_per_unit
 from gazeleak.io.tables import MISSING, Table, read_table
 from gazeleak.streams.corpus import Corpus, Loader, Stream, listing, load_files
 from gazeleak.streams.stream_files import read_stream
@@ -78,7 +78,7 @@ def mapped_loader(folder: Path, layout: StreamFormat, with_spans: Collection[str
 def _seconds(table: Table, column: str) -> FloatArray:
     if column not in table:
         return np.full(len(table), np.nan)
-    return read_numbers(table, column) * seconds_per_unit(table, column)
+    return read_measured(table, column) * seconds_per_unit(table, column)
 
 
 def _check_spans(table: Table, start: pd.Series, end: pd.Series) -> None:
