@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 from gazeleak.audit import leakage
+from gazeleak.audit.attack import Plan
 from gazeleak.config.load import load_config
 from gazeleak.config.schema.defences import LenslessDefences, TraceDefences
+from gazeleak.defences.attacks import choose_trials
 from gazeleak.io.errors import InputError
 from gazeleak.io.surfaces import read_surface
 from gazeleak.io.tensors import read_bundle
@@ -18,10 +20,11 @@ from workflow_runs import EYES, Project, jobs_of
 
 OWN = {
     "blank": {"surface": "gaze", "function": "their_defence:blank", "strengths": [1], "delay": 2},
+    "idle": {"surface": "lensless", "function": "their_defence:idle", "strengths": [1]},
     "narrow": {"surface": "gspl", "variants": {0.5: {"gspl": {"width": 2}}}},
     "still": {"surface": "raw", "function": "their_defence:blank", "strengths": [1]},
 }
-SWEPT = {"person_key": [1], "frame_key": [1], "sensor_binning": [6], "bottleneck": [7]}
+SWEPT = {"person_key": [1], "frame_key": [0.1, 1], "sensor_binning": [6], "bottleneck": [7]}
 SWEPT |= {"rotation": [90], "token_grid": [5], "gaussian": [20], "smoothing": [4]}
 CONFIG = {
     # People sit alike in every session, so that there is something to hide across them.
@@ -46,7 +49,9 @@ CONFIG = {
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("defences")
-    (folder / "their_defence.py").write_text("def blank(x, strength, rng):\n    return 0 * x\n")
+    (folder / "their_defence.py").write_text(
+        "blank = lambda x, strength, rng: 0 * x\nidle = lambda x, strength, rng: x\n"
+    )
     yield Project(folder, CONFIG).build("all").build("defences")
     sys.modules.pop("their_defence")
 
@@ -105,7 +110,40 @@ def test_a_key_of_ones_own_identifies_and_a_known_one_hides_nothing(project):
     found = rates(project)
     assert found["person_key_alone", "same"] > 0.9
     assert found["person_key_known", "same"] >= found["person_key", "same"]
-    assert found["frame_key_known", "same"] > found["frame_key", "same"] + 0.1
+    whole = project.table("lensless", "defences").query("strength == 1 and window == 1")
+    whole = whole.groupby("defence")["value"].max()
+    assert whole["frame_key_known"] > whole["frame_key"] + 0.1
+
+
+@pytest.mark.parametrize(("name", "strength"), [("idle", 1), ("frame_key", 0.1)])
+def test_what_barely_changes_a_measurement_is_still_reconstructed(project, name, strength):
+    rows = project.table("lensless", "defences").query("defence == @name and window == 1")
+    found = rows.query("reads == 'reconstruction'").groupby("strength")["value"].max()
+    assert found[strength] == pytest.approx(found[0], abs=0.15)
+
+
+def test_a_surface_with_a_budget_is_swept_under_the_protocols_that_judge_it():
+    config = {"budget": {"surfaces": {"gaze": 0.3, "heatmap": 0.2}}}
+    config |= {"lensless": {"frames": {"source": "synthetic"}}}
+    config |= {"streams": {"recordings": {"source": "synthetic"}}}
+    stages = {s.name: s.settings for s, _ in jobs_of(make_plan(load_config(config)), ["defences"])}
+    assert "blocks" in stages["sweep_lensless_noise"]["spare"]
+    assert "blocks" in stages["sweep_lensless_gaussian"]["protocols"]
+    assert (
+        stages["sweep_lensless_gaussian"]["spare"] == stages["sweep_streams_spatial"]["spare"] == []
+    )
+    assert stages["measure_streams_defences"]["budgets"] == {"raw": 0.2}
+
+
+def test_sessions_of_a_few_people_do_not_speak_for_the_gallery(project, defaults):
+    samples = pd.read_parquet(project.results / "lensless" / "samples.parquet")
+    gallery = samples.query("role == 'gallery'")
+    is_kept = gallery["person"].isin(gallery["person"].unique()[:3])
+    few = gallery[is_kept | (gallery["session"] == gallery["session"].iloc[0])]
+    plan, names = Plan(["linear"], [0], defaults.attackers, []), ["cross_session", "blocks"]
+    for people, expected in ((gallery, names[:1]), (few, names)):
+        trials, _ = choose_trials(names, names, people, pd.Index(people["sample_id"]), plan)
+        assert list(trials) == expected
 
 
 @pytest.mark.parametrize("name", ["blank", "token_grid"])
@@ -148,6 +186,7 @@ def test_the_page_names_a_choice_for_the_users_budget(project):
     page = (project.results / "defences.html").read_text()
     assert "the budget of 80.0%" in page
     assert "so the window is 8" in page
+    assert "Only cross_session was swept" in page
     assert page.count("Synthetic data") > 2
 
 

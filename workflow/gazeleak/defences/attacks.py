@@ -1,6 +1,6 @@
 """Both ways to attack a defended surface: enrolled on clean data, and retrained on defended."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -48,11 +48,15 @@ class Trial:
 
 
 def choose_trials(
-    protocols: Sequence[str], is_auto: bool, gallery: pd.DataFrame, present: pd.Index, plan: Plan
+    protocols: Sequence[str],
+    spare: Collection[str],
+    gallery: pd.DataFrame,
+    present: pd.Index,
+    plan: Plan,
 ) -> tuple[dict[str, Trial], dict[str, str]]:
     """Those that the data support, and why they cannot support the others.
 
-    With `is_auto`, the others give way wherever sessions can be crossed.
+    The `spare` ones give way where most of the gallery can be followed across sessions.
     """
     trials, reasons = {}, {}
     for protocol in protocols:
@@ -60,8 +64,11 @@ def choose_trials(
             trials[protocol] = Trial(protocol, gallery, present, plan)
         except UnsupportedError as reason:
             reasons[protocol] = str(reason)
-    if is_auto and PREFERRED in trials:
-        return {PREFERRED: trials[PREFERRED]}, {}
+    crossed = trials[PREFERRED].about if PREFERRED in trials else None
+    if crossed and 2 * len(crossed["classes"]) > crossed["n_gallery"]:
+        for protocol in set(spare) - {PREFERRED}:
+            trials.pop(protocol, None)
+            reasons.pop(protocol, None)
     return trials, reasons
 
 

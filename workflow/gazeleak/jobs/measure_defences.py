@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import pandas as pd
+
 from gazeleak.audit.notes import notes_table
 from gazeleak.audit.scores import read_scores
 from gazeleak.config.schema.audit import Statistics
+from gazeleak.defences.attacks import PREFERRED
 from gazeleak.defences.choice import choice_table
 from gazeleak.defences.frontier import Attack, attacks_of, defences_table
 from gazeleak.defences.sweeps import UNUSED
@@ -32,11 +35,25 @@ def main(job: Job) -> None:
     choices = choice_table(attacks, job.settings["budgets"], job.settings["seed"], settings)
     write_csv(job.output("table"), defences_table(attacks))
     write_csv(job.output("choice"), choices)
-    told = notes_table([*notes, *_short_windows(attacks)], described)
+    told = notes_table([*notes, *_crossed_only(attacks), *_short_windows(attacks)], described)
     write_csv(job.output("notes"), told.assign(**caveats(read_metadata(job.input("samples")))))
 
 
+def _crossed_only(attacks: Sequence[Attack]) -> Iterator[str]:
+    surfaces = pd.DataFrame([attack.row for attack in attacks], columns=["surface", "protocol"])
+    protocols = surfaces.groupby("surface", sort=False)["protocol"].agg(set)
+    if names := [str(name) for name, used in protocols.items() if used == {PREFERRED}]:
+        yield (
+            f"Only {PREFERRED} was swept for {', '.join(names)}. An attacker who enrols in the "
+            "session that they attack may do far better: see defences.protocols."
+        )
+
+
 def _short_windows(attacks: Sequence[Attack]) -> Iterator[str]:
+    single = {attack.row.get("note") for attack in attacks if attack.asked_window == 1}
+    yield from dict.fromkeys(
+        note for a in attacks if (note := a.row.get("note")) not in single and note
+    )
     windows = {(a.row["protocol"], a.asked_window, a.row["window"]): None for a in attacks}
     for protocol, asked, window in windows:
         if window != asked:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from gazeleak.arrays import FloatArray
 from gazeleak.audit.scores import Scores
 from gazeleak.config.defences import CONTROL, KEYS, KNOWN
 from gazeleak.config.schema.lensless import Reconstruction, Resizing
@@ -15,7 +16,7 @@ from gazeleak.io.errors import UnsupportedError
 from gazeleak.io.surfaces import Surface, read_surface
 from gazeleak.io.tensors import read_bundle
 from gazeleak.jobs.runner import Job, run
-from gazeleak.jobs.sweeping import Sweeper
+from gazeleak.jobs.sweeping import Sweeper, undefended
 from gazeleak.lensless.defended_optics import Bench, measure
 from gazeleak.lensless.defended_surfaces import Defended, read_gaze
 from gazeleak.lensless.gaze_error import errors_by_person
@@ -43,32 +44,35 @@ def _start(job: Job, sweeper: Sweeper) -> Callable[[str, float], Point]:
         **{key: job.settings[key] for key in ("noise", "noise_seed", "size", "seed")},
     )
 
+    def attack(reads: str, ids: pd.Series, values: FloatArray) -> dict[str, list[Scores]]:
+        surface = replace(clean[reads], ids=pd.Index(ids), values=values)
+        return {protocol: on[reads].attack(surface, surface) for protocol, on in probes.items()}
+
     @cache
     def attacked(defence: str, strength: float) -> Point:
         if not strength:
-            scores = {
-                p: [s for by in on.values() for s in by.undefended] for p, on in probes.items()
-            }
             gaze: Surface | None = read_surface(job.input("prediction"))
-            return Point(scores, errors_by_person(samples, gaze, list(probes)))
-        chosen = sweeper.gallery if defence == CONTROL else samples
-        values = dict(zip(READS, measure(chosen, bench, defence, strength), strict=True))
-        scores = {protocol: [] for protocol in probes}
-        for reads in READS[:1] if defence == CONTROL else READS:
-            surface = replace(clean[reads], ids=pd.Index(chosen["sample_id"]), values=values[reads])
-            for protocol, on in probes.items():
-                scores[protocol] += on[reads].attack(surface, surface)
+            return Point(undefended(probes), errors_by_person(samples, gaze, list(probes)))
         if defence == CONTROL:
-            return Point(scores)
+            measured, _ = measure(sweeper.gallery, bench, defence, strength)
+            return Point(attack(READS[0], ids, measured))
+        values = dict(zip(READS, measure(samples, bench, defence, strength), strict=True))
+        first, second = (attack(reads, samples["sample_id"], values[reads]) for reads in READS)
+        scores = {protocol: first[protocol] + second[protocol] for protocol in probes}
         # A device that has the key takes it out again before it reads gaze.
         gaze = read_gaze(samples, Defended(values[READS[defence in KEYS]]))
         return Point(scores, errors_by_person(samples, gaze, list(probes)))
 
     def point(name: str, strength: float) -> Point:
         made = attacked(name.removesuffix(KNOWN) if strength else "", strength)
-        if name not in (*KEYS, CONTROL):
+        if name != CONTROL and (name not in KEYS or not strength):
             return made
-        return replace(made, scores={p: _without_psf(parts) for p, parts in made.scores.items()})
+        scores = {protocol: _without_psf(parts) for protocol, parts in made.scores.items()}
+        if name in KEYS and strength < 1:  # some light still passes the mask that everyone knows
+            _, scenes = measure(sweeper.gallery, bench, name, strength, knows_key=False)
+            for protocol, parts in attack(READS[1], ids, scenes).items():
+                scores[protocol] += parts
+        return replace(made, scores=scores)
 
     return point
 

@@ -24,7 +24,7 @@ from gazeleak.io.sequences import read_sequences
 from gazeleak.io.surfaces import Surface
 from gazeleak.io.tensors import read_bundle
 from gazeleak.jobs.runner import Job, run
-from gazeleak.jobs.sweeping import Sweeper
+from gazeleak.jobs.sweeping import Sweeper, undefended
 from gazeleak.streams import tasks
 from gazeleak.streams.classifier import Classifier
 from gazeleak.streams.defended import accuracy_by_person, defend, load_classifiers
@@ -60,9 +60,8 @@ class _Streams:
         return lambda name, strength: self._defended(name, strength) if strength else self._bare()
 
     def _bare(self) -> Point:
-        setup, scores = self._setup(self.clean), {}
+        setup, scores = self._setup(self.clean), undefended(self.probes)
         for protocol, trial in self.sweeper.trials.items():
-            scores[protocol] = [s for on in self.probes[protocol].values() for s in on.undefended]
             scores[protocol] += _supcon(trial, setup, self.on_clean[protocol], SAME)
         actions = read_scores(self.job.input("actions"))
         return Point(scores, accuracy_by_person(actions, list(scores)))

@@ -7,19 +7,22 @@ from dataclasses import replace
 import pandas as pd
 
 from gazeleak.config.schema.base import Schedule
-from gazeleak.config.schema.lensless import GazeSplit
+from gazeleak.config.schema.lensless import GazeSplit, Reconstruction, Resizing
 from gazeleak.defences import traces, vectors
 from gazeleak.defences.own import own_filter
 from gazeleak.defences.sweeps import Point
 from gazeleak.io.errors import UnsupportedError
 from gazeleak.io.surfaces import Surface, read_surface
+from gazeleak.io.tensors import read_bundle
 from gazeleak.jobs.runner import Job, run
-from gazeleak.jobs.sweeping import Sweeper, rows_in
+from gazeleak.jobs.sweeping import Sweeper, rows_in, undefended
+from gazeleak.lensless.defended_optics import reconstruct
 from gazeleak.lensless.defended_surfaces import DEFENCES, Undefended, filtered, read_gaze
 from gazeleak.lensless.encoders import Recipe
 from gazeleak.lensless.gaze_error import errors_by_person
 from gazeleak.lensless.samples import training_rows
 
+SCENE = "reconstruction"
 NO_CLEAN_ATTACK = (
     "The defended values have another form than the clean ones, and no training people's to learn "
     "the way back from, so only the retrained attacker attacks them."
@@ -33,7 +36,8 @@ def main(job: Job) -> None:
 
 def _start(job: Job, sweeper: Sweeper) -> Callable[[str, float], Point]:
     reads, clean = job.settings["surface"], read_surface(job.input("surface"))
-    probes = {protocol: on[reads] for protocol, on in sweeper.enrol({reads: clean}).items()}
+    scenes = {SCENE: read_surface(job.input(SCENE))} if "psf" in job.inputs else {}
+    probes = sweeper.enrol({reads: clean, **scenes})
     samples, own = rows_in(sweeper.samples, clean), job.settings["own"]
 
     def stored_gaze(key: str) -> Surface | None:
@@ -42,20 +46,26 @@ def _start(job: Job, sweeper: Sweeper) -> Callable[[str, float], Point]:
     def point(name: str, strength: float) -> Point:
         if not strength:
             utility = errors_by_person(sweeper.samples, stored_gaze("prediction"), list(probes))
-            return Point({protocol: on.undefended for protocol, on in probes.items()}, utility)
+            return Point(undefended(probes), utility)
+        note = None
         if own and not own["function"]:
             defended = read_surface(job.input(f"surface:{strength:g}"))
             gaze = stored_gaze(f"prediction:{strength:g}")
             if defended.reason:
                 raise UnsupportedError(defended.reason)
         else:
-            defended, gaze = _defend(sweeper, samples, clean, name, strength)
+            defended, gaze, note = _defend(sweeper, samples, clean, name, strength)
         as_clean = _as_clean(samples, clean, defended)
+        scores = {protocol: on[reads].attack(defended, as_clean) for protocol, on in probes.items()}
+        if scenes and (scene := _scene(sweeper, scenes[SCENE], as_clean, strength)):
+            fits = scene.values.shape[1:] == scenes[SCENE].values.shape[1:]
+            for protocol, on in probes.items():
+                scores[protocol] += on[SCENE].attack(scene, scene if fits else None)
         return Point(
-            {protocol: on.attack(defended, as_clean) for protocol, on in probes.items()},
+            scores,
             errors_by_person(sweeper.samples, gaze, list(probes)),
             own["delay"] if own else traces.mean_delay(name, strength),
-            NO_CLEAN_ATTACK if as_clean is None else None,
+            NO_CLEAN_ATTACK if as_clean is None else note,
         )
 
     return point
@@ -63,7 +73,7 @@ def _start(job: Job, sweeper: Sweeper) -> Callable[[str, float], Point]:
 
 def _defend(
     sweeper: Sweeper, samples: pd.DataFrame, clean: Surface, name: str, strength: float
-) -> tuple[Surface, Surface | None]:
+) -> tuple[Surface, Surface | None, str | None]:
     job, ids = sweeper.job, pd.Index(samples["sample_id"])
     surface, own = job.settings["surface"], job.settings["own"]
 
@@ -73,14 +83,31 @@ def _defend(
         return Recipe("bottleneck", {}, schedule, seed, sweeper.device, checkpoint, precision)
 
     grid = job.section("grid", GazeSplit) if surface == "token" else None
-    undefended = Undefended(samples, clean.take(ids), job.settings["seed"], grid, recipe)
+    before = Undefended(samples, clean.take(ids), job.settings["seed"], grid, recipe)
     if name in DEFENCES:
-        defended = DEFENCES[name](undefended, strength)
+        defended = DEFENCES[name](before, strength)
     else:
         may_narrow = surface != "gaze" and clean.values.ndim == 2
         function = own_filter(own["function"], may_narrow) if own else traces.FILTERS[name]
-        defended = filtered(undefended, strength, function, surface)
-    return replace(clean, ids=ids, values=defended.values), read_gaze(samples, defended)
+        defended = filtered(before, strength, function, surface)
+    released = replace(clean, ids=ids, values=defended.values)
+    return released, read_gaze(samples, defended), defended.note
+
+
+def _scene(
+    sweeper: Sweeper, clean: Surface, measured: Surface | None, strength: float
+) -> Surface | None:
+    """What an attacker with the PSF makes of defended measurements."""
+    job = sweeper.job
+    if f"{SCENE}:{strength:g}" in job.inputs:
+        stored = read_surface(job.input(f"{SCENE}:{strength:g}"))
+        return None if stored.reason else stored
+    if measured is None:
+        return None
+    arrays, details = read_bundle(job.input("psf"))
+    settings = job.section("reconstruction", Reconstruction), job.section("resizing", Resizing)
+    values = reconstruct(measured.take(clean.ids), arrays["psf"], details["sensor"], *settings)
+    return replace(clean, values=values)
 
 
 def _as_clean(samples: pd.DataFrame, clean: Surface, defended: Surface) -> Surface | None:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from gazeleak.audit.attack import Plan
-from gazeleak.audit.scores import attack_key
+from gazeleak.audit.scores import Scores, attack_key
 from gazeleak.audit.views import Step
 from gazeleak.config.schema.audit import Attackers
 from gazeleak.defences.attacks import Probes, Trial, choose_trials
@@ -46,7 +46,7 @@ class Sweeper:
         if surface.reason:
             raise UnsupportedError(surface.reason)
         self.trials, self._reasons = choose_trials(
-            settings["protocols"], settings["is_auto"], self.gallery, surface.ids, self.plan
+            settings["protocols"], settings["spare"], self.gallery, surface.ids, self.plan
         )
         return {
             protocol: {
@@ -94,6 +94,11 @@ class Sweeper:
         key = attack_key(settings["surface"], "", self.about) | {"defence": name}
         units = {unit: settings[unit] for unit in ("utility_metric", "delay_unit")}
         write_sweep(self.job.all_outputs(name), points, key | units, protocols)
+
+
+def undefended(probes: Mapping[str, Mapping[str, Probes]]) -> dict[str, list[Scores]]:
+    """The scores at strength zero, by protocol."""
+    return {p: [s for on in by.values() for s in on.undefended] for p, by in probes.items()}
 
 
 def rows_in(samples: pd.DataFrame, surface: Surface) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Measurements through other optics: another mask, a worse sensor, or a key in the mask."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,7 +18,7 @@ from gazeleak.io.images import to_grey
 from gazeleak.io.progress import progress
 from gazeleak.lensless.masks import spots
 from gazeleak.lensless.optics import Camera, Levels
-from gazeleak.lensless.preprocess import to_tensor
+from gazeleak.lensless.preprocess import IMAGENET_MEAN, IMAGENET_SD, to_tensor
 from gazeleak.lensless.reconstruction import Reconstructor
 from gazeleak.lensless.resampling import resize
 from gazeleak.lensless.samples import read_frames
@@ -46,10 +47,11 @@ class Bench:
 
 
 def measure(
-    samples: pd.DataFrame, bench: Bench, defence: str, strength: float
+    samples: pd.DataFrame, bench: Bench, defence: str, strength: float, knows_key: bool = True
 ) -> tuple[FloatArray, FloatArray]:
     """Each sample as the surface `lensless`, and as `reconstruction` with its own PSF.
 
+    Whoever lacks the key reconstructs with the PSF that it was mixed into.
     Under the control, each sample shows the eye of another, so that only its key is its own.
     """
     noise = min(1.0, float(np.hypot(bench.noise, strength * (defence == "sensor_noise"))))
@@ -59,7 +61,7 @@ def measure(
     @lru_cache(maxsize=1 if defence != CONTROL else None)
     def optics(key: str) -> tuple[Camera, Reconstructor]:
         psf = psf_of(key)
-        scene = Reconstructor(psf, bench.sensor, bench.reconstruction)
+        scene = Reconstructor(psf if knows_key else bench.psf, bench.sensor, bench.reconstruction)
         return Camera(psf, bench.sensor, noise), scene
 
     ids, rows = samples["sample_id"].tolist(), np.arange(len(samples))
@@ -78,6 +80,22 @@ def measure(
         measured[row] = to_tensor(light, bench.size, bench.resizing).ravel()
         scenes[row] = to_tensor(scene(light), bench.size, bench.resizing)[0].ravel()
     return measured, scenes
+
+
+def reconstruct(
+    tensors: FloatArray,
+    psf: FloatArray,
+    sensor: tuple[int, int],
+    settings: Reconstruction,
+    resizing: Resizing,
+) -> FloatArray:
+    """From rows of the surface `lensless`, which are enlarged to the sensor's size again."""
+    size, scene = math.isqrt(tensors.shape[1] // 3), Reconstructor(psf, sensor, settings)
+    lights = (row.reshape(3, size, size) * IMAGENET_SD + IMAGENET_MEAN for row in tensors)
+    shape = Camera(psf, sensor, 0).shape
+    return np.stack(
+        [to_tensor(scene(resize(light, *shape)), size, resizing)[0].ravel() for light in lights]
+    )
 
 
 def _keys(samples: pd.DataFrame, defence: str) -> list[str]:

@@ -26,6 +26,7 @@ from gazeleak.lensless.samples import GAZE, rows_of, training_rows
 class Defended:
     values: Array  # a row per sample
     gaze: FloatArray | None = None  # what a device reads from them; else a model must learn to
+    note: str | None = None
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,10 @@ def erasure(clean: Undefended, directions: float) -> Defended:
     people = clean.samples["person"].to_numpy()[clean.training]
     if len(set(people)) < 2:
         raise UnsupportedError("erasure needs two people with the role 'train'")
-    training = clean.values[clean.training]
-    return Defended(vectors.erase(clean.values, training, people, int(directions)))
+    training, most = clean.values[clean.training], len(set(people)) - 1
+    note = f"The training people's means span {most} directions, so no more than those are erased."
+    erased = vectors.erase(clean.values, training, people, int(directions))
+    return Defended(erased, note=note if directions > most else None)
 
 
 def rotation(clean: Undefended, degrees: float) -> Defended:

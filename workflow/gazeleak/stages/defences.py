@@ -34,23 +34,39 @@ def files_of(own: OwnDefence) -> list[Path]:
     ]
 
 
-def _protocols(plan: Plan, study: str) -> list[str]:
-    """Those that a sweep may use. With `auto`, the data decide among them."""
+def _budget(plan: Plan, surface: str) -> float | None:
+    """The user's own. A stream gives its representations away, so their budgets count too."""
+    given = plan.config.budget.surfaces
+    related = [given[name] for name in ("engineered", "heatmap") if name in given]
+    return given.get(surface, min(related) if related and surface == "raw" else None)
+
+
+def _protocols(plan: Plan, study: str, surface: str) -> tuple[list[str], list[str]]:
+    """Those that a sweep may use, and those of them that `auto` can spare.
+
+    A surface with a budget is swept under whatever the target `budget` judges it by.
+    """
     chosen = plan.config.defences.protocols
-    usual = ["cross_session", *getattr(plan.config, study).audit.protocols]
+    judged: list[str] = []
+    usual = getattr(plan.config, study).audit.protocols
+    if _budget(plan, surface) is not None:
+        judged = [plan.config.budget.protocol] if plan.config.budget.protocol else usual
+    usual = ["cross_session", *usual, *judged]
     alien = {"tiles", "segments"} if study == "lensless" else {"blocks", "max_gap"}
     names = [name for name in (usual if chosen == "auto" else chosen) if name not in alien]
     if not names:
         cause = f"none is a protocol of the study '{study}'"
         raise bad_input("config, key 'defences.protocols'", cause, "Add one, such as cross_session")
-    return list(dict.fromkeys(names))
+    names = list(dict.fromkeys(names))
+    return names, [name for name in names if chosen == "auto" and name not in judged]
 
 
 def _sweep(
     plan: Plan, study: str, job: str, sweeps: Sequence[Sweep], settings: Any, **fields: Any
 ) -> Stage:
     """One job for these sweeps, which are of one surface."""
-    config, protocols, own = plan.config, _protocols(plan, study), sweeps[0].own
+    config, own = plan.config, sweeps[0].own
+    protocols, spare = _protocols(plan, study, sweeps[0].surface)
     audit, further = getattr(config, study).audit, config.defences.further_attackers
     name = "keys" if key_of(sweeps[0].name) in KEYS else sweeps[0].name
     return plan.add(
@@ -69,7 +85,7 @@ def _sweep(
                 "own": own
                 and {**pick(own, "function", "delay"), "code": fingerprint(files_of(own))},
                 "protocols": protocols,
-                "is_auto": config.defences.protocols == "auto",
+                "spare": spare,
                 "seed": config.defences.seed,
             },
             context={
@@ -118,7 +134,9 @@ def _optics(run: Run, sweeps: Sequence[Sweep]) -> Stage:
 
 def _stored(run: Run, surface: str, suffix: str = "") -> dict[str, list[File]]:
     predict = surfaces.PREDICTIONS.get(surface)
+    scenes = surfaces.stored(run, "reconstruction") if surface == "lensless" else []
     return {
+        f"reconstruction{suffix}": scenes,
         f"surface{suffix}": surfaces.stored(run, surface),
         f"prediction{suffix}": predict(run, surface) if predict else [],
     }
@@ -141,6 +159,9 @@ def _surface(run: Run, sweep: Sweep) -> Stage:
     }.get(sweep.name, {})
     settings |= {"grid": run.settings.gaze_split} if sweep.surface == "token" else {}
     settings["view"] = view_of(run, sweep.surface)
+    if sweep.surface == "lensless" and not surfaces.why_no_reconstruction(run):
+        inputs["psf"] = frames.psf(run)["psf"]
+        settings |= {**frames.resizing(run), **pick(run.settings, "reconstruction")}
     width = surfaces.pixel_count(run) if sweep.surface in DEFENDED[:3] else 512
     fits = len(sweep.strengths) * len(run.settings.audit.seeds)
     memory, seconds = (
@@ -170,7 +191,7 @@ def streams_section(run: StreamsRun) -> Section:
     plan, settings, index = run.plan, run.settings, streams.index(run)
     sweeps = sweeps_of(plan.config.defences, "streams")
     inputs = {"samples": index["samples"], "clean": index["clean"]}
-    for protocol in _protocols(plan, "streams") if sweeps else []:
+    for protocol in _protocols(plan, "streams", "raw")[0] if sweeps else []:
         inputs[f"model:{protocol}"] = streams.train(run, "raw", protocol)["model"]
     actions = streams.train(run, "raw")
     inputs["actions"] = actions["scores"]
@@ -215,8 +236,7 @@ def _section(
             "sweeps": [sweep.name for sweep in sweeps],
             "windows": sorted({1, defences.window, config.budget.window}),
             "budgets": {
-                sweep.surface: config.budget.surfaces.get(sweep.surface, defences.budget)
-                for sweep in sweeps
+                sweep.surface: _budget(plan, sweep.surface) or defences.budget for sweep in sweeps
             },
             **pick(defences, "seed"),
             **pick(config, "statistics"),
