@@ -2,7 +2,7 @@
 
 import ast
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -44,7 +44,7 @@ def modules_used(modules: Iterable[str]) -> set[str]:
 def imports_of(module: str) -> frozenset[str]:
     """The gazeleak modules that one module imports by name. All our imports are absolute."""
     names = []
-    for node in ast.walk(ast.parse(_source(module).read_bytes())):
+    for node in _statements(ast.parse(_source(module).read_bytes())):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -52,10 +52,20 @@ def imports_of(module: str) -> frozenset[str]:
     return frozenset(name for name in names if name.startswith("gazeleak.") and _exists(name))
 
 
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Every parse pays for this walk, and no import hides in an expression."""
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, block, ()):
+            yield child
+            yield from _statements(child)
+
+
+@cache
 def _source(module: str) -> Path:
     return PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
 
 
+@cache
 def _exists(module: str) -> bool:
     """Exactly, so that the class `Stage` is not taken for stage.py where case is ignored."""
     return module.rpartition(".")[2] in _module_names(_source(module).parent)
