@@ -57,7 +57,7 @@ def test_the_reported_people_have_no_say_in_the_choice(defaults):
 
 
 def test_a_setting_must_stand_up_to_both_attackers_and_a_control_is_none(defaults):
-    turned = point("rotation", 0.01, 2, enrolled_on="clean"), point("rotation", 0.8, 2)
+    turned = point("turned", 0.01, 2, enrolled_on="clean"), point("turned", 0.8, 2)
     row = chosen(defaults, 0.3, point("bare", 0.8, 2), *turned, point("person_key_alone", 0, 1))
     assert row["outcome"] == "none"
 
@@ -66,3 +66,15 @@ def test_more_accuracy_is_cheaper(defaults):
     points = [(name, 0.1, accuracy) for name, accuracy in (("poor", 0.3), ("good", 0.8))]
     points = [point(*p, utility_metric="top1") for p in [("bare", 0.8, 0.9), *points]]
     assert chosen(defaults, 0.3, *points)["defence"] == "good"
+
+
+def test_a_rotation_is_never_the_cure(defaults):
+    row = chosen(defaults, 0.3, point("bare", 0.8, 2), point("rotation", 0.1, 2))
+    assert row["outcome"] == "none"
+
+
+@pytest.mark.parametrize(("name", "outcome"), [("erasure", "over"), ("person_key", "under")])
+def test_no_defence_must_stand_up_to_what_an_attacker_can_apply(defaults, name, outcome):
+    row = chosen(defaults, 0.3, point("bare", 0.1, 2), point(name, 0.6, 3))
+    assert (row["defence"], row["strength"], row["outcome"]) == ("none", 0, outcome)
+    assert row["reads"] == ("gaze after erasure" if outcome == "over" else "gaze")

@@ -20,6 +20,10 @@ class DefenceInfo:
 KEYS = ["shared_key", "person_key", "session_key", "frame_key"]
 KNOWN = "_known"  # after a key's name: the attacker has the key
 CONTROL = "person_key_alone"  # which no device could use
+ROTATION = "rotation"  # which hides nothing, and so is never chosen either
+# These need nothing but one release, so an attacker can apply them too.
+ANYONES = {"bottleneck", "noise", "erasure", "adversarial", ROTATION, "token_grid"}
+ANYONES |= {"gaussian", "laplace", "spatial"}
 TRACES = {
     "gaussian": DefenceInfo("Gaussian noise", "gaze", "a deviation of {} degrees"),
     "laplace": DefenceInfo("Planar Laplace noise", "gaze", "a mean radius of {} degrees"),
@@ -46,7 +50,7 @@ DEFENCES = {
     "noise": DefenceInfo("Added noise", "embedding", "{} deviations"),
     "erasure": DefenceInfo("Linear erasure", "embedding", "{} directions"),
     "adversarial": DefenceInfo("Adversarial training", "embedding", "a weight of {}"),
-    "rotation": DefenceInfo("Fixed rotation", "embedding", "{} degrees"),
+    ROTATION: DefenceInfo("Fixed rotation", "embedding", "{} degrees"),
     "token_grid": DefenceInfo("Coarser token grid", "token", "sides halved {} times"),
     **TRACES,
 }

@@ -1,6 +1,7 @@
 """The cheapest setting that meets a budget: chosen on half of the people, judged on the others."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from gazeleak import draws
 from gazeleak.audit.budget import compare
 from gazeleak.audit.intervals import over_people
 from gazeleak.audit.leakage import CAVEATS
-from gazeleak.config.defences import CONTROL
+from gazeleak.config.defences import ANYONES, CONTROL, ROTATION
 from gazeleak.config.schema.audit import Statistics
 from gazeleak.defences.frontier import ERROR, POINT, Attack, summarise_utility
 
@@ -65,23 +66,44 @@ def choose(
     if len(choosing) < FEWEST:
         return {**about, "outcome": "too few people"}
 
-    seen = [_worst(point, choosing, settings) for point in points]
+    seen = {
+        i: _worst(point, choosing, settings)
+        for i, point in enumerate(points)
+        if not i or point[0].row["defence"] != ROTATION
+    }
     for bound in ("high", "value"):
-        if passed := [i for i, worst in enumerate(seen) if worst[bound] < budget]:
+        if passed := [i for i, worst in seen.items() if worst[bound] < budget]:
             cheapest = min(passed, key=lambda i: (i > 0, _cost(points[i], choosing, settings)))
-            worst = _worst(points[cheapest], reported, settings)
+            worst = _worst(
+                points[cheapest] if cheapest else _with_helped(points), reported, settings
+            )
             outcome = compare(worst["low"], worst["high"], budget)
             if outcome == "under" and worst["chance"] >= budget:
                 outcome = "undecided"
             return {
                 **worst,
                 **counts,
-                **({} if cheapest else {"defence": "none"}),
+                **(
+                    {}
+                    if cheapest
+                    else {"defence": "none", "strength": 0, "setting": "none", "delay": 0}
+                ),
                 "outcome": outcome,
                 "utility": _utility(points[cheapest], reported, settings),
                 "undefended_utility": _utility(undefended, reported, settings),
             }
     return {**about, "outcome": "none"}
+
+
+def _with_helped(points: Sequence[Setting]) -> list[Attack]:
+    """The attacks on the undefended surface, and those of one who first defends it themselves."""
+    helped = [
+        replace(attack, row={**row, "reads": f"{row['reads']} after {row['defence']}"})
+        for point in points[1:]
+        for attack in point
+        if (row := attack.row)["defence"] in ANYONES
+    ]
+    return [*points[0], *helped]
 
 
 def _worst(point: Setting, people: Collection[int], settings: Statistics) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from gazeleak.audit.notes import notes_table
 from gazeleak.audit.scores import read_scores
+from gazeleak.config.defences import ANYONES
 from gazeleak.config.schema.audit import Statistics
 from gazeleak.defences.attacks import PREFERRED
 from gazeleak.defences.choice import choice_table
@@ -15,6 +16,8 @@ from gazeleak.defences.sweeps import UNUSED
 from gazeleak.io.parquet import read_frame, read_metadata
 from gazeleak.io.results import caveats, write_csv
 from gazeleak.jobs.runner import Job, run
+
+HELPS = 1.5  # times the undefended rate
 
 
 def main(job: Job) -> None:
@@ -33,10 +36,22 @@ def main(job: Job) -> None:
                 attacks += attacks_of(scores, utility, about, windows, settings)
 
     choices = choice_table(attacks, job.settings["budgets"], job.settings["seed"], settings)
-    write_csv(job.output("table"), defences_table(attacks))
+    write_csv(job.output("table"), table := defences_table(attacks))
     write_csv(job.output("choice"), choices)
-    told = notes_table([*notes, *_crossed_only(attacks), *_short_windows(attacks)], described)
+    notes += [*_helping(table), *_crossed_only(attacks), *_short_windows(attacks)]
+    told = notes_table(notes, described)
     write_csv(job.output("notes"), told.assign(**caveats(read_metadata(job.input("samples")))))
+
+
+def _helping(table: pd.DataFrame) -> Iterator[str]:
+    heads = table[(table["headline"] == "yes") & (table["window"] == 1)]
+    for (name, protocol), rows in heads.groupby(["defence", "protocol"], sort=False):
+        before, after = rows.loc[rows["strength"] == 0, "value"].max(), rows["value"].max()
+        if name in ANYONES and after > max(HELPS * before, before + 0.05):
+            yield (
+                f"Under {protocol}, {name} raises identification from {before:.1%} to {after:.1%}. "
+                "An attacker can apply it too, so that surface may leak more than its rates say."
+            )
 
 
 def _crossed_only(attacks: Sequence[Attack]) -> Iterator[str]:

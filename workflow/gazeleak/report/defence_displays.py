@@ -103,9 +103,9 @@ def choice_text(row: Any) -> str:
     }[outcome]
     text = (
         f"{opening} It was chosen on {row['n_choosing']} people. On the other {row['n_reported']}, "
-        f"the {ATTACKERS[row['attacker']]} ({WAYS[row['enrolled_on']]}) names "
-        f"{percent(row['value'])}% {interval(row['low'], row['high'])} under {row['protocol']} "
-        f"({sharing(pd.DataFrame([row]))}; chance {percent(row['chance'])}%)."
+        f"the {ATTACKERS[row['attacker']]} ({WAYS[row['enrolled_on']]}, reading {row['reads']}) "
+        f"names {percent(row['value'])}% {interval(row['low'], row['high'])} under "
+        f"{row['protocol']} ({sharing(pd.DataFrame([row]))}; chance {percent(row['chance'])}%)."
     )
     if pd.notna(row["utility"]) and row["defence"] != "none":
         now, before = (

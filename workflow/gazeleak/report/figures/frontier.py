@@ -1,5 +1,8 @@
 """Identification against utility along each defence: a row per surface, a column per window."""
 
+from typing import NamedTuple
+
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -10,6 +13,14 @@ from gazeleak.report.sources import Sources
 from gazeleak.report.wording import sharing, title
 
 AXES = {"angular_error": "Gaze error (degrees)", "top1": "Action, top-1 under segments (%)"}
+ROOM = (0.07, 0.07)  # that a label needs, as shares of the panel's sides
+
+
+class Label(NamedTuple):
+    x: float
+    y: float
+    strength: float
+    colour: str
 
 
 def draw(sources: Sources) -> Figure:
@@ -23,11 +34,14 @@ def draw(sources: Sources) -> Figure:
     grid = figure.subplots(groups.ngroups, across, sharey="row", sharex="row", squeeze=False)
     for panels, ((surface, protocol), rows) in zip(grid, groups, strict=True):
         budget = choices.loc[choices["surface"] == surface, "budget"].max()
+        labels = []
         for panel, window in zip(panels, (1, rows["window"].max()), strict=False):
-            _draw_panel(panel, rows[rows["window"] == window], budget)
+            labels.append(_draw_panel(panel, rows[rows["window"] == window], budget))
             seen = "one sample" if window == 1 else f"a window of {window}"
             panel.set_title(f"{title(surface)}, {seen}\n{protocol} ({sharing(rows)})", fontsize=7.5)
         panels[0].set_ylim(0, min(103, 110 * max(rows["high"].max(), budget)))
+        for panel, own in zip(panels, labels, strict=True):
+            _name_strengths(panel, own)
         panels[0].set_ylabel("Top-1 (%), strongest attack")
         panels[-1].legend(
             loc="center left", bbox_to_anchor=(1, 0.5), fontsize=6.5, labelspacing=0.3
@@ -35,10 +49,11 @@ def draw(sources: Sources) -> Figure:
     return figure
 
 
-def _draw_panel(panel: Axes, rows: pd.DataFrame, budget: float) -> None:
+def _draw_panel(panel: Axes, rows: pd.DataFrame, budget: float) -> list[Label]:
     """Without any utility, points stand in the order of their strengths."""
     metric, has_utility = rows["utility_metric"].iloc[0], rows["utility"].notna().any()
     scale = 1 if metric == "angular_error" else 100
+    labels: list[Label] = []
     families = list(dict.fromkeys(name.removesuffix(KNOWN) for name in rows["defence"]))
     for name, line in rows.groupby("defence", sort=False):
         number, label = families.index(str(name).removesuffix(KNOWN)), defence_info(str(name)).label
@@ -53,17 +68,9 @@ def _draw_panel(panel: Axes, rows: pd.DataFrame, budget: float) -> None:
         marker = MARKERS[number % len(MARKERS)]
         panel.plot(x, y, marker=marker, color=colour, lw=0.8, label=label, **style)
         if len(line) > 2:
-            for place, rate, strength in list(zip(x, y, line["strength"], strict=True))[1:]:
-                offset = (3, 3 if number % 2 else -7)
-                panel.annotate(
-                    f"{strength:g}",
-                    (place, rate),
-                    offset,
-                    "data",
-                    "offset points",
-                    color=colour,
-                    size=5.5,
-                )
+            labels += [Label(*point, colour) for point in zip(x, y, line["strength"], strict=True)][
+                :0:-1
+            ]
     bare = rows[rows["strength"] == 0].sort_values("value").iloc[-1]
     place = scale * bare["utility"] if has_utility else 0
     panel.plot(place, 100 * bare["value"], "k*", ms=7, zorder=4, label="no defence")
@@ -74,3 +81,18 @@ def _draw_panel(panel: Axes, rows: pd.DataFrame, budget: float) -> None:
         panel.axvline(blind, color="0.6", ls="--", lw=0.8, label="a blind guess's utility")
     panel.set_xlabel(AXES[metric] if has_utility else "Strength, in order (utility is unknown)")
     panel.grid()
+    return [Label(place, 100 * bare["value"], 0, "k"), *labels]
+
+
+def _name_strengths(panel: Axes, labels: list[Label]) -> None:
+    """Where there is room. The first is the undefended point, which only takes its own."""
+    panel.autoscale_view()
+    places = panel.transLimits.transform([(label.x, label.y) for label in labels])
+    taken = [places[0]]
+    for label, place in zip(labels[1:], places[1:], strict=True):
+        if np.all(np.any(np.abs(taken - place) > ROOM, axis=1)):
+            taken.append(place)
+            text, point = f"{label.strength:g}", (label.x, label.y)
+            panel.annotate(
+                text, point, (2, 3), textcoords="offset points", color=label.colour, size=6
+            )
