@@ -36,13 +36,13 @@ OPTICS = {
     "sensor_noise": DefenceInfo("Sensor noise", "lensless", "{} of the peak"),
     "sensor_binning": DefenceInfo("Sensor binning", "lensless", "sides halved {} times"),
     **{
-        key + suffix: DefenceInfo(f"{label}, {state}", "lensless", "{} of the light keyed")
+        key + suffix: DefenceInfo(f"{label}, {state}", "lensless", "a keyed share of {}")
         for key, label in zip(
             KEYS, ["Shared key", "Key per person", "Key per session", "Key per frame"], strict=True
         )
         for suffix, state in (("", "unknown"), (KNOWN, "known"))
     },
-    CONTROL: DefenceInfo("Key per person, eyes shuffled", "lensless", "{} of the light keyed"),
+    CONTROL: DefenceInfo("Key per person, eyes shuffled", "lensless", "a keyed share of {}"),
 }
 DEFENCES = {
     **OPTICS,

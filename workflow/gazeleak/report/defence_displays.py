@@ -27,7 +27,11 @@ def defences(table: pd.DataFrame) -> Display:
     groups = []
     for (surface, protocol), rows in table.groupby(["surface", "protocol"], sort=False):
         lines, windows = [], sorted(set(rows["window"]))
-        for (name, _), point in rows.groupby(["defence", "strength"], sort=False):
+        # Every sweep starts from the same point, which the most thorough one stands for.
+        bare = rows[rows["strength"] == 0]
+        bare = bare[bare["defence"] == bare["defence"].value_counts(sort=False).idxmax()]
+        points = pd.concat([bare, rows[rows["strength"] > 0]])
+        for (name, strength), point in points.groupby(["defence", "strength"], sort=False):
             single, first = point[point["window"] == 1], point.iloc[0]
             ways = single.groupby("enrolled_on")["value"].max().reindex(list(WAYS))
             heads = point[point["headline"] == "yes"].set_index("window")
@@ -36,10 +40,8 @@ def defences(table: pd.DataFrame) -> Display:
                 for head in (heads.loc[1], heads.loc[windows[-1]])
             ]
             utility = utility_text(first["utility"], first["utility_metric"])
-            label = defence_info(str(name)).label
-            lines.append(
-                [label, first["setting"], *map(percent, ways), *rates, utility, _delay(first)]
-            )
+            label = [defence_info(str(name)).label, first["setting"]] if strength else ["None", ""]
+            lines.append([*label, *map(percent, ways), *rates, utility, _delay(first)])
         heading = (
             f"{title(surface)}, {protocol} ({sharing(rows)}; "
             f"chance {percent(rows['chance'].min())}; a window of {windows[-1]})"
