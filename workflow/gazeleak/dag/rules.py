@@ -42,7 +42,8 @@ def inputs(stage: Stage, plan: Plan, ancient: Flag, workflow: Any) -> Callable[[
     do does not wait for them. Marking them `ancient` would not do: Snakemake then takes every
     later job for scheduled, and misses those that are stale.
 
-    A stale job also waits for every check of the run, so that no study starts on its own.
+    A stale job also waits for every check of the run, so that no study starts on its own. Only
+    the main process sees to that: a job on a cluster's node is not told the run's targets.
     """
 
     def listed(wildcards: Any) -> list[str]:
@@ -63,7 +64,7 @@ def inputs(stage: Stage, plan: Plan, ancient: Flag, workflow: Any) -> Callable[[
             if not (is_done and file.stage.recurs)
             for path in file.paths(shard)
         ]
-        if not (is_current or stage.is_check):
+        if workflow.is_main_process and not (is_current or stage.is_check):
             paths += [file.path for file in _pending_checks(plan, frozenset(asked.targets))]
         return [*dict.fromkeys(paths), ancient(CLOCK) if is_current else CLOCK]
 
