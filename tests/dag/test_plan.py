@@ -158,13 +158,14 @@ def test_only_jobs_that_compute_on_the_device_ask_for_a_gpu():
         "device": "cuda",
         "cluster": {"account": "lab", "partition": "cpu", "gpu_partition": "gpu"},
     }
-    training, simulating = (asked(config, name) for name in ("train_action_raw", "simulate"))
+    training, resizing = (asked(config, name) for name in ("train_action_raw", "preprocess_crop"))
     assert (training["gpu"], training["slurm_partition"], training["slurm_account"]) == (
         1,
         "gpu",
         "lab",
     )
-    assert ("gpu" in simulating, simulating["slurm_partition"]) == (False, "cpu")
+    assert asked(config, "simulate")["gpu"] == 1
+    assert ("gpu" in resizing, resizing["slurm_partition"]) == (False, "cpu")
     assert "gpu" not in asked({}, "train_action_raw")
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,13 +17,15 @@ from safetensors.torch import save_file
 from gazeleak.archive import checksums
 from gazeleak.config.home import PACKAGE
 from gazeleak.config.load import merge
+from gazeleak.config.schema.defences import LenslessDefences, TraceDefences
 from gazeleak.dag import unlocking
 from gazeleak.io.tensors import read_bundle
 from gazeleak.lensless import synthetic
-from workflow_runs import EYES, Project
+from workflow_runs import EYES, Project, jobs_of, run_job
 
 TESTS = Path(__file__).parents[1]
 TWO_EPOCHS = {"epochs": 2}
+SWEPT = {"sensor_binning": [2], "adversarial": [1]}
 SMALL = {
     "lensless": {
         "shards": 1,
@@ -38,10 +41,13 @@ SMALL = {
     },
     "budget": {"surfaces": {"logged": 0.9}},
     "streams": {"synthetic": {"people": 4, "sessions": 1, "segments": 3, "actions": 2}},
+    "defences": {
+        "further_attackers": [],
+        "lensless": dict.fromkeys(LenslessDefences.model_fields) | SWEPT,
+        "streams": dict.fromkeys(TraceDefences.model_fields) | {"temporal": [3]},
+    },
 }
-
-
-TARGETS = ["all", "controls", "budget"]
+TARGETS = ["all", "controls", "budget", "defences"]
 
 
 def bring_files(folder):
@@ -59,7 +65,12 @@ def unbroken(tmp_path_factory):
     resnet(torch.rand(2, 3, 32, 32))  # which moves its statistics, as training would
     save_file(resnet.state_dict(), folder / "resnet.safetensors")
     weights = {"lensless": {"controls": {"resnet_weights": str(folder / "resnet.safetensors")}}}
-    yield Project(folder, merge(SMALL, weights)).build(*TARGETS)
+    project = Project(folder, merge(SMALL, weights))
+    with chdir(folder):
+        for stage, shard in jobs_of(project.plan(), TARGETS):
+            if stage.job not in ("draw_figure", "write_report"):  # slow, and not compared
+                run_job(stage, shard)
+    yield project
     sys.modules.pop("resumed_model")
 
 
@@ -77,6 +88,7 @@ def test_every_job_survives_a_full_disk_and_kills(unbroken, tmp_path):
     kills = json.loads(ran.stdout.splitlines()[-1])
     jobs = {path.stem for path in (PACKAGE / "jobs").glob("[a-z]*.py")} - {
         "runner",
+        "sweeping",
         "prune",
         "show_budget",
     }

@@ -20,10 +20,7 @@ from gazeleak.io.tensors import read_bundle
 from slurm_node import CONFIG, ask, slurm_node
 from workflow_runs import EYES, Project
 
-pytestmark = [
-    pytest.mark.skipif(not os.environ.get("GAZELEAK_SLURM"), reason="set GAZELEAK_SLURM=1"),
-    pytest.mark.xdist_group("slurm"),  # a machine has one slurm.conf
-]
+pytestmark = pytest.mark.skipif(not os.environ.get("GAZELEAK_SLURM"), reason="set GAZELEAK_SLURM=1")
 SMALL = {
     "lensless": {"shards": 1, "synthetic": EYES, "audit": {"protocols": ["blocks"]}},
     "streams": {"synthetic": {"people": 4, "sessions": 1, "segments": 4, "actions": 2}},
