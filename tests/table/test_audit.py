@@ -11,10 +11,11 @@ from planted import clusters, gallery
 EVIL = "=1+<script>"
 
 
-def command(tmp_path, samples, values, *options, name="mine"):
+def command(tmp_path, samples, values, *options, name="mine", charset="utf-8"):
     table = samples.drop(columns="sample_id").join(pd.DataFrame(values).add_prefix("e"))
     table.to_csv(path := tmp_path / f"{name}.csv", index=False)
-    return CliRunner().invoke(app, ["audit", str(path), "--out", str(tmp_path / "out"), *options])
+    arguments = ["audit", str(path), "--out", str(tmp_path / "out"), *options]
+    return CliRunner(charset=charset).invoke(app, arguments)
 
 
 def test_a_signal_in_sessions_alone_is_over_under_blocks_and_at_chance_across_them(tmp_path):
@@ -44,6 +45,13 @@ def test_noise_is_under_a_budget_only_with_enough_people(tmp_path, people, statu
     samples = gallery(people, frames=16)
     result = command(tmp_path, samples, clusters(samples, "person", 3, 0.0), "--budget", "0.35")
     assert (result.exit_code, words in " ".join(result.output.split())) == (status, True)
+
+
+def test_a_terminal_without_the_letters_of_a_name_still_gets_the_verdict(tmp_path):
+    samples = gallery(4, frames=16).replace({"person": {"p0": "Zoë", "p1": "zoë"}})
+    values = clusters(samples, "person", 3, 9.0)
+    result = command(tmp_path, samples, values, "--budget", "0.3", charset="ascii")
+    assert (result.exit_code, "Zo\\xeb" in result.output) == (3, True)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from typer.core import TyperCommand
 from gazeleak.archive import checksums
 from gazeleak.config.files import check_config_file
 from gazeleak.config.home import HOME
-from gazeleak.dag.messages import or_exit
+from gazeleak.dag.messages import escape_unprintable, or_exit
 from gazeleak.io.errors import BAD_INPUT_EXIT, ERROR_MARK, some_of
 
 MOST_ERRORS = 1000
@@ -24,6 +24,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 @app.callback()
 def main() -> None:
     """Measure how much identity leaks at each boundary of an eye-tracking system."""
+    escape_unprintable()
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

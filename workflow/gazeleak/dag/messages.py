@@ -1,5 +1,6 @@
 """Bad input as the last thing on the screen, after Snakemake's own account of the failure."""
 
+import io
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -18,6 +19,12 @@ from gazeleak.io.errors import (
 
 T = TypeVar("T")
 ARCHIVING = ("archive", "paper")
+
+
+def escape_unprintable() -> None:
+    """A name that the terminal's encoding lacks must not end a command, and change its status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def or_exit(function: Callable[..., T], *arguments: Any, most: int = SHOWN_PROBLEMS) -> T:

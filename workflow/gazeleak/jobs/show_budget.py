@@ -3,12 +3,14 @@
 import sys
 from pathlib import Path
 
+from gazeleak.dag.messages import escape_unprintable
 from gazeleak.io.errors import BUDGET_EXITS, BUDGET_MARK
 from gazeleak.io.results import read_csv
 from gazeleak.report.verdicts import verdict_text
 from gazeleak.report.wording import SYNTHETIC
 
 if __name__ == "__main__":
+    escape_unprintable()
     rows = [row for path in sys.argv[1:] for row in read_csv(Path(path)).to_dict("records")]
     for row in rows:
         notes = [row["note"], SYNTHETIC if row["synthetic"] == "yes" else None]
