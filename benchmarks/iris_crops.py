@@ -13,4 +13,5 @@ def iris_crops() -> tuple[pd.DataFrame, list[FloatArray]]:
     folder = real_data("mpiigaze-iris")
     samples = pd.read_csv(real_data("mpiigaze-iris/frames.csv"))
     samples["sample_id"] = samples["person"] + "-" + samples["frame"].astype(str)
+    samples["bits"] = None  # as the files have them
     return samples, [to_grey(frame) for frame in read_frames(samples, folder)]

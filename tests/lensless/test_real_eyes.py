@@ -7,6 +7,7 @@ from gazeleak.lensless.index import to_samples
 from gazeleak.lensless.preprocess import to_tensor
 from gazeleak.lensless.readers.manifest import read as read_manifest
 from gazeleak.lensless.samples import read_frames
+from iris_crops import iris_crops
 from planted import accuracy, surface
 
 
@@ -20,3 +21,8 @@ def test_real_crops_identify_as_they_do_for_scikit_learn(defaults, real_data):
     scores = attack_surface(surface(samples, crops), samples, ["blocks"], plan)["blocks"]
     assert accuracy(scores, "linear") == pytest.approx(0.58, abs=0.03)
     assert accuracy(scores, "mlp") == pytest.approx(0.72, abs=0.04)
+
+
+def test_the_benchmarks_read_the_same_crops(real_data):
+    samples, crops = iris_crops()
+    assert (samples["person"].nunique(), len(crops), crops[0].shape) == (15, 6000, (9, 15))
