@@ -1,5 +1,6 @@
 """Identification against utility along each defence: a row per surface, a column per window."""
 
+from textwrap import fill
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from gazeleak.report.sources import Sources
 from gazeleak.report.wording import sharing, title
 
 AXES = {"angular_error": "Gaze error (degrees)", "top1": "Action, top-1 under segments (%)"}
+TITLE_WIDTH = 44  # letters
 ROOM = (0.07, 0.07)  # that a label needs, as shares of the panel's sides
 
 
@@ -38,7 +40,8 @@ def draw(sources: Sources) -> Figure:
         for panel, window in zip(panels, (1, rows["window"].max()), strict=False):
             labels.append(_draw_panel(panel, rows[rows["window"] == window], budget))
             seen = "one sample" if window == 1 else f"a window of {window}"
-            panel.set_title(f"{title(surface)}, {seen}\n{protocol} ({sharing(rows)})", fontsize=7.5)
+            lines = (f"{title(surface)}, {seen}", f"{protocol} ({sharing(rows)})")
+            panel.set_title("\n".join(fill(line, TITLE_WIDTH) for line in lines), fontsize=7.5)
         panels[0].set_ylim(0, min(103, 110 * max(rows["high"].max(), budget)))
         for panel, own in zip(panels, labels, strict=True):
             _name_strengths(panel, own)
