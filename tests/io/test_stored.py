@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
@@ -53,3 +54,13 @@ def test_shards_read_as_one_array(tmp_path):
                 rows.append(row)
     rows = np.array([6, 0, 3, 2, 3])
     np.testing.assert_array_equal(tensors.Shards(paths)[rows], whole[rows])
+
+
+@pytest.mark.parametrize("group", [1, 4, 100])
+@pytest.mark.parametrize("rows", [slice(0, 10), slice(3, 9), slice(4, 8), slice(5, 5)])
+def test_some_rows_are_read_as_they_are_among_all(tmp_path, monkeypatch, group, rows):
+    monkeypatch.setattr(parquet, "GROUP_ROWS", group)
+    frame = pd.DataFrame({"id": list("abcdefghij"), "value": [np.nan, *range(9)]})
+    parquet.write_frame(path := tmp_path / "s.parquet", frame, {})
+    pd.testing.assert_frame_equal(parquet.read_frame(path)[0], frame)
+    pd.testing.assert_frame_equal(parquet.read_rows(path, {10: rows}.get), frame[rows])

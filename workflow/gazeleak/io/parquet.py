@@ -1,7 +1,7 @@
 """Versioned Parquet files: gazeleak's own tables of samples, surfaces and scores."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from gazeleak.io.errors import bad_input
 from gazeleak.io.versions import FORMAT_VERSION, VERSION_KEY, check_version
 
 DETAILS_KEY = "details"
+GROUP_ROWS = 4096
 
 
 def write_batches(path: Path, batches: Iterable[pa.Table], metadata: Mapping[str, Any]) -> None:
@@ -36,8 +37,10 @@ def write_batches(path: Path, batches: Iterable[pa.Table], metadata: Mapping[str
 
 
 def write_frame(path: Path, frame: pd.DataFrame, metadata: Mapping[str, Any]) -> None:
-    """Write a data frame without its index."""
-    write_batches(path, [pa.Table.from_pandas(frame, preserve_index=False)], metadata)
+    """Write a data frame without its index, in groups of rows that can be read one by one."""
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    starts = range(0, max(1, len(table)), GROUP_ROWS)
+    write_batches(path, (table.slice(start, GROUP_ROWS) for start in starts), metadata)
 
 
 def read_metadata(path: Path) -> dict[str, Any]:
@@ -57,6 +60,24 @@ def read_frame(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     """A data frame and its metadata."""
     metadata = read_metadata(path)
     return pq.read_table(path).to_pandas(), metadata
+
+
+def read_rows(path: Path, rows_of: Callable[[int], slice]) -> pd.DataFrame:
+    """Consecutive rows, chosen from the number of all. The others' groups are not read."""
+    read_metadata(path)
+    with pq.ParquetFile(path) as file:
+        stored = file.metadata
+        wanted = range(stored.num_rows)[rows_of(stored.num_rows)]
+        first, kept = 0, [file.schema_arrow.empty_table()]
+        for group in range(stored.num_row_groups):
+            end = first + stored.row_group(group).num_rows
+            start, stop = max(wanted.start, first), min(wanted.stop, end)
+            if start < stop:
+                rows = file.read_row_group(group, use_threads=False)
+                kept.append(rows.slice(start - first, stop - start))
+            first = end
+    frame: pd.DataFrame = pa.concat_tables(kept).to_pandas()
+    return frame.set_axis(pd.RangeIndex(wanted.start, wanted.stop))
 
 
 def to_column(values: Array) -> pa.Array:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gazeleak.config.schema.lensless import Resizing
 from gazeleak.io.images import read_pages, to_grey
-from gazeleak.io.parquet import read_frame
+from gazeleak.io.parquet import read_rows
 from gazeleak.io.progress import progress
 from gazeleak.io.tensors import write_rows
 from gazeleak.jobs.runner import Job, run
@@ -14,8 +14,7 @@ from gazeleak.lensless.samples import read_frames
 
 
 def main(job: Job) -> None:
-    samples, _ = read_frame(job.input("samples"))
-    shard = samples[job.shard_of(len(samples))]
+    shard = read_rows(job.input("samples"), job.shard_of)
     if job.inputs["measurements"]:
         pages = read_pages((job.input("measurements"), page) for page in range(len(shard)))
         images = map(Levels.for_noise(job.settings["noise"]).decode, pages)

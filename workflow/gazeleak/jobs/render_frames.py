@@ -2,7 +2,7 @@
 
 from gazeleak.config.schema.lensless import SyntheticEyes
 from gazeleak.io.images import write_stack
-from gazeleak.io.parquet import read_frame
+from gazeleak.io.parquet import read_rows
 from gazeleak.io.progress import progress
 from gazeleak.jobs.runner import Job, run
 from gazeleak.lensless.synthetic import render_frames
@@ -10,8 +10,7 @@ from gazeleak.lensless.synthetic import render_frames
 
 def main(job: Job) -> None:
     settings = job.section("synthetic", SyntheticEyes)
-    samples, _ = read_frame(job.input("samples"))
-    shard = samples[job.shard_of(len(samples))]
+    shard = read_rows(job.input("samples"), job.shard_of)
     frames = progress(render_frames(shard, settings), "frames", len(shard))
     total_bytes = len(shard) * settings.size[0] * settings.size[1]
     write_stack(job.shard_output("frames"), frames, total_bytes, {"synthetic": "yes"})

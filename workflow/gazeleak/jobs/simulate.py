@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from gazeleak.io.images import write_stack
-from gazeleak.io.parquet import read_frame
+from gazeleak.io.parquet import read_rows
 from gazeleak.io.tensors import read_bundle
 from gazeleak.jobs.runner import Job, run
 from gazeleak.lensless.measuring import captured_frames, measure_frames
@@ -12,8 +12,7 @@ from gazeleak.lensless.optics import Camera, Levels
 
 
 def main(job: Job) -> None:
-    samples, _ = read_frame(job.input("samples"))
-    shard = samples[job.shard_of(len(samples))]
+    shard = read_rows(job.input("samples"), job.shard_of)
     arrays, details = read_bundle(job.input("psf"))
     camera = Camera(arrays["psf"], details["sensor"], job.settings["noise"])
     root = Path(job.settings["root"])
