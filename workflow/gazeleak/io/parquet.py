@@ -62,6 +62,13 @@ def read_frame(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     return pq.read_table(path).to_pandas(), metadata
 
 
+def read_column(path: Path, name: str) -> pd.Series:
+    read_metadata(path)
+    with pq.ParquetFile(path) as file:
+        column: pd.Series = file.read([name], use_threads=False).to_pandas()[name]
+    return column
+
+
 def read_rows(path: Path, rows_of: Callable[[int], slice]) -> pd.DataFrame:
     """Consecutive rows, chosen from the number of all. The others' groups are not read."""
     read_metadata(path)

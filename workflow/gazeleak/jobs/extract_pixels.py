@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from gazeleak.io.parquet import read_frame
+from gazeleak.io.parquet import read_column
 from gazeleak.io.surfaces import BATCH_ROWS, write_surface
 from gazeleak.io.tensors import Shards
 from gazeleak.jobs.runner import Job, run
 
 
 def main(job: Job) -> None:
-    ids = read_frame(job.input("samples"))[0]["sample_id"]
+    ids = read_column(job.input("samples"), "sample_id")
     tensors = Shards(job.all_inputs("tensors"))
     batches = (
         (ids.iloc[rows].tolist(), tensors[rows].reshape(len(rows), -1))
