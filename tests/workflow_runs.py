@@ -72,11 +72,11 @@ class Project:
     def jobs(self):
         return jobs_of(self.plan(), ["all"])
 
-    def build(self, *targets, changes=None):
+    def build(self, *targets, changes=None, without=()):
         """The same jobs as Snakemake's, without starting Python for each."""
         with chdir(self.folder):
             for stage, shard in jobs_of(self.plan(changes), targets or ["all"]):
-                if not stage.is_current(shard):
+                if stage.job not in without and not stage.is_current(shard):
                     run_job(stage, shard)
         return self
 

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 import zipfile
-from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,7 +20,7 @@ from gazeleak.config.schema.defences import LenslessDefences, TraceDefences
 from gazeleak.dag import unlocking
 from gazeleak.io.tensors import read_bundle
 from gazeleak.lensless import synthetic
-from workflow_runs import EYES, Project, jobs_of, run_job
+from workflow_runs import EYES, Project
 
 TESTS = Path(__file__).parents[1]
 TWO_EPOCHS = {"epochs": 2}
@@ -65,12 +64,8 @@ def unbroken(tmp_path_factory):
     resnet(torch.rand(2, 3, 32, 32))  # which moves its statistics, as training would
     save_file(resnet.state_dict(), folder / "resnet.safetensors")
     weights = {"lensless": {"controls": {"resnet_weights": str(folder / "resnet.safetensors")}}}
-    project = Project(folder, merge(SMALL, weights))
-    with chdir(folder):
-        for stage, shard in jobs_of(project.plan(), TARGETS):
-            if stage.job not in ("draw_figure", "write_report"):  # slow, and not compared
-                run_job(stage, shard)
-    yield project
+    not_compared = ["draw_figure", "write_report"]  # and slow
+    yield Project(folder, merge(SMALL, weights)).build(*TARGETS, without=not_compared)
     sys.modules.pop("resumed_model")
 
 
