@@ -201,6 +201,13 @@ attackers:
   whitened: {shrinkages: [0.3, 0.03, 0.001, 0.00001]}   # of the covariance, chosen on validation
   forest: {trees: 100, max_dimensions: 32}     # it leaves wider surfaces alone
   template: {shrinkage: 0.001}                 # of verification's distance; 1 makes it Euclidean
+  dynamics: {kernels: 320}                     # random convolutions of a stream, with 12 features each
+  densenet:                                    # it runs only where a list of attackers names it
+    layers: 8
+    growth: 32          # channels that each layer adds
+    embedding: 128
+    crop: 256           # steps of a segment that one training example holds
+    train: {epochs: 60, batch_size: 32, learning_rate: 0.005, weight_decay: 0.05}
 
 statistics:
   draws: 10000          # for each interval and each permutation test

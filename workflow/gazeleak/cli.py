@@ -98,8 +98,14 @@ def audit(
     budget: Annotated[float | None, typer.Option(help="the highest top-1 allowed")] = None,
     protocol: Annotated[str | None, typer.Option(help="for the verdict; else the worst")] = None,
     window: Annotated[int, typer.Option(help="samples that the attacker sees at once")] = 1,
-    seeds: Annotated[int, typer.Option(help="trainings of each attacker")] = 1,
+    seeds: Annotated[int, typer.Option(help="trainings of the papers' probes")] = 1,
     false_alarms: Annotated[float, typer.Option(help="of open-set identification")] = 0.01,
+    background: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="other people, for attackers to study")
+    ] = None,
+    attacker: Annotated[
+        list[str] | None, typer.Option(metavar="MODULE:FUNCTION", help="one of your own")
+    ] = None,
 ) -> None:
     """Audit a table of embeddings, outputs or tokens.
 
@@ -117,8 +123,8 @@ def audit(
     }
     renamed = {role: column for role, column in roles.items() if column}
     choice = Choice(renamed, columns or (), include or (), exclude or (), categorical or ())
-    options = auditing.Options(budget, protocol, window, seeds, false_alarms)
-    raise typer.Exit(or_exit(command.audit_file, table, out, choice, options))
+    options = auditing.Options(budget, protocol, window, seeds, false_alarms, attacker or ())
+    raise typer.Exit(or_exit(command.audit_file, table, out, choice, options, background))
 
 
 @app.command()

@@ -13,7 +13,7 @@ SAMPLE_COLUMNS = frozenset(
     {
         *["attacker", "seed", "fold", "part", "sample_id", "person", "scores", "ap_at_r", "label"],
         *["surface", "protocol", "metric", "model", "shared_recording", "shared_session"],
-        *["error", "baseline", "recording"],
+        *["error", "baseline", "recording", "window", "count"],
     }
 )
 # Tables that summarise what is not published. These name nobody,

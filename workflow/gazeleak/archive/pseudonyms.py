@@ -21,7 +21,7 @@ PATH_KEYS = frozenset(
 )
 STAND_INS = {"files": [], **dict.fromkeys(["model", "function"], f"{WITHHELD}:{WITHHELD}")}
 SITE_KEYS = frozenset({"account", "partition", "gpu_partition"})
-GROUPS = ["attacker", "seed", "fold", "part", "surface", "protocol", "metric", "model"]
+GROUPS = ["attacker", "seed", "fold", "part", "surface", "protocol", "metric", "model", "window"]
 ACCOUNT = r"left_out|samples.*|segments.*|identity|synthetic"  # the columns of cleaning.csv
 
 
@@ -38,10 +38,12 @@ def publish_samples(source: Path, target: Path, numbers: dict[str, str]) -> None
         rows = table.select([*groups, "person"]).to_pandas()
         order = np.lexsort((rows["person"].astype(int), rows.groupby(groups, sort=False).ngroup()))
         table = table.take(order)
+    if len(table) and "sample_id" in table.column_names:
         ids = [numbers.setdefault(i, str(len(numbers))) for i in table["sample_id"].to_pylist()]
         table = table.set_column(table.column_names.index("sample_id"), "sample_id", pa.array(ids))
-    if "note" in metadata:
-        metadata["note"] = without_names(metadata["note"])
+    metadata |= {key: without_names(metadata[key]) for key in ("note", "doubt") if key in metadata}
+    if "notes" in metadata:
+        metadata["notes"] = list(map(without_names, metadata["notes"]))
     parquet.write_batches(target, [table.replace_schema_metadata()], metadata)
 
 

@@ -1,12 +1,21 @@
 """Sums of rows by group, a few groups at a time: a large gallery's scores bear no copy."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from gazeleak.arrays import IntArray
 
 VALUES_AT_ONCE = 1_000_000
+
+
+def membership(groups: IntArray, count: int = 0) -> Any:
+    """A sparse matrix (groups, n) whose product with n rows sums them by group."""
+    shape = max(count, int(groups.max()) + 1), len(groups)
+    ones = np.ones(len(groups), np.float32)
+    return sparse.csr_array((ones, (groups, np.arange(len(groups)))), shape)
 
 
 def group_batches(groups: IntArray, width: int) -> Iterator[tuple[IntArray, IntArray, IntArray]]:

@@ -1,9 +1,10 @@
 """Intervals and tests. The unit is a person, or a seed, and never a sample."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import gammaln, softmax, stdtrit
 
 from gazeleak import draws
 from gazeleak.arrays import FloatArray, IntArray
@@ -11,6 +12,7 @@ from gazeleak.config.schema.audit import Statistics
 
 TAIL = 0.025
 DRAWS_AT_ONCE = 1000
+TIE = 1e-7  # the panel's shares are stored to seven digits
 
 
 def over_people(
@@ -18,6 +20,7 @@ def over_people(
     weights: FloatArray,
     settings: Statistics,
     limits: tuple[float, float] = (0.0, 1.0),
+    low_tail: float = TAIL,
 ) -> tuple[float, float]:
     """A 95% interval for the weighted mean of a bounded score over people like these.
 
@@ -28,7 +31,7 @@ def over_people(
     drawn = _exponentials(settings.seed, settings.draws, len(values) + 1)
     shares = np.append(weights, weights.mean())
     totals = drawn @ shares
-    low = np.quantile(drawn @ (shares * np.append(values, limits[0])) / totals, TAIL)
+    low = np.quantile(drawn @ (shares * np.append(values, limits[0])) / totals, low_tail)
     high = np.quantile(drawn @ (shares * np.append(values, limits[1])) / totals, 1 - TAIL)
     return float(np.clip(low, *limits)), float(np.clip(high, *limits))
 
@@ -77,20 +80,37 @@ def mean_over_people(means: FloatArray, weights: FloatArray) -> tuple[float, flo
     return float(mean - half), float(mean + half)
 
 
-def permutation_p(confusion: FloatArray, weights: FloatArray, settings: Statistics) -> float:
-    """How often the rate is matched when whole people swap their evaluation labels."""
-    observed, weighted = np.diagonal(confusion) @ weights, (confusion * weights[:, None]).ravel()
-    matched = sum(
-        int(np.sum(weighted.take(cells).sum(axis=1) >= observed - 1e-12))
-        for cells in _permutations(settings.seed, settings.draws, len(weights))
-    )
+def permutation_p(confusions: Sequence[FloatArray], settings: Statistics, paired: bool) -> float:
+    """How often the highest rate is matched when whole people swap their evaluation labels.
+
+    Each attack's confusion (people, people) is weighted by person, so that its trace is its rate.
+
+    Under a rotated protocol, the swaps must be `paired`. There a chance likeness between two sides
+    counts twice for one person, since each side is both enrolled and evaluated. When two people
+    swap with each other it counts twice for them as well, and in a free permutation it does not.
+    """
+    observed = max(np.trace(confusion) for confusion in confusions)
+    matched = 0
+    for cells in _permutations(settings.seed, settings.draws, len(confusions[0]), paired):
+        rates = np.max([confusion.take(cells).sum(axis=1) for confusion in confusions], axis=0)
+        matched += int(np.sum(rates >= observed - TIE))
     return (matched + 1) / (settings.draws + 1)
 
 
 @lru_cache(maxsize=2)
-def _permutations(seed: int, count: int, people: int) -> list[IntArray]:
+def _permutations(seed: int, count: int, people: int, paired: bool) -> list[IntArray]:
     """Batches of draws, each as the cells of a flattened confusion that it puts on the diagonal."""
     rng, everyone = draws.generator(seed, "permutation"), np.arange(people)
     sizes = [min(DRAWS_AT_ONCE, count - start) for start in range(0, count, DRAWS_AT_ONCE)]
     labels = (rng.permuted(np.tile(everyone, (size, 1)), axis=1) for size in sizes)
-    return [drawn + people * everyone for drawn in labels]
+    return [(_in_pairs(drawn, rng) if paired else drawn) + people * everyone for drawn in labels]
+
+
+def _in_pairs(orders: IntArray, rng: np.random.Generator) -> IntArray:
+    """In each order, the first few pairs swap. All ways to swap pairs are equally likely."""
+    people = orders.shape[1]
+    pairs, places = np.arange(people // 2 + 1), np.arange(people)
+    log_ways = -gammaln(people - 2 * pairs + 1) - gammaln(pairs + 1) - pairs * np.log(2)
+    swapping = 2 * rng.choice(pairs, (len(orders), 1), p=softmax(log_ways))
+    partners = np.take_along_axis(orders, np.where(places < swapping, places ^ 1, places), axis=1)
+    return np.take_along_axis(partners, np.argsort(orders, axis=1), axis=1)

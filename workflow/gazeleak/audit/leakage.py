@@ -11,8 +11,9 @@ from gazeleak.audit import intervals
 from gazeleak.audit.metrics import METRICS, Tally, rates_by_person, tally, tally_bits
 from gazeleak.audit.open_set import open_set_row
 from gazeleak.audit.retrieval import chance_map_at_r
-from gazeleak.audit.scores import STRONGEST, Scores
+from gazeleak.audit.scores import Scores
 from gazeleak.audit.selection import each_attacker
+from gazeleak.config.attackers import STRONGEST
 from gazeleak.config.schema.audit import Statistics
 
 KEY = ["surface", "variant", "enrolled_on", "attacker", "protocol", "window", "metric"]
@@ -59,6 +60,12 @@ def as_table(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     families = table.groupby([column for column in KEY if column != "surface"])["p_value"]
     table["p_holm"] = families.transform(holm)
     return table
+
+
+def with_panel(probes: pd.DataFrame, rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
+    """The probes' table, and then the panel's rows, which leave the probes' corrections alone."""
+    tables = [table for table in (probes, as_table(rows)) if len(table)] or [probes]
+    return pd.concat(tables, ignore_index=True).drop_duplicates(KEY)
 
 
 def holm(p_values: pd.Series) -> pd.Series:
@@ -113,9 +120,7 @@ def _bits(counted: Tally, settings: Statistics) -> dict[str, float]:
         **{"value": float(by_seed.mean()), "low": low, "high": min(high, most), "chance": 0.0},
         **intervals.over_seeds(by_seed, settings),
         **{name: float(pick(by_person)) for name, pick in SPREAD.items()},
-        "p_value": intervals.permutation_p(
-            counted.confusion.mean(axis=0), counted.weights, settings
-        ),
+        "p_value": intervals.permutation_p([counted.weighted], settings, paired=False),
     }
 
 
@@ -136,12 +141,12 @@ def _retrieval(evaluation: Scores, settings: Statistics) -> dict[str, Any]:
     }
 
 
-def summarise(counted: Tally, settings: Statistics) -> dict[str, float]:
-    """A rate, both of its intervals, and its test against chance."""
+def summarise(counted: Tally, settings: Statistics, paired: bool = False) -> dict[str, float]:
+    """A rate, both of its intervals, and its test against chance, as `permutation_p` makes it."""
     confusion = counted.confusion.mean(axis=0)
     return {
         **intervals.summarise_rates(counted.rates, counted.weights, settings),
         **{name: float(pick(np.diagonal(confusion))) for name, pick in SPREAD.items()},
         "chance": counted.chance,
-        "p_value": intervals.permutation_p(confusion, counted.weights, settings),
+        "p_value": intervals.permutation_p([counted.weighted], settings, paired),
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gazeleak.arrays import BoolArray, FloatArray
+from gazeleak.arrays import BoolArray, FloatArray, IntArray
 from gazeleak.audit.grouping import VALUES_AT_ONCE, group_batches
 from gazeleak.audit.scores import Scores
 
@@ -35,6 +35,11 @@ class Tally:
         """(seeds, people)"""
         return np.diagonal(self.confusion, axis1=1, axis2=2)
 
+    @property
+    def weighted(self) -> FloatArray:
+        """The confusion over all seeds, with each person's row weighted: its trace is the rate."""
+        return np.asarray(self.confusion.mean(axis=0) * self.weights[:, None])
+
 
 def top_k_credit(scores: FloatArray, k: int) -> FloatArray:
     """The probability (n, classes) that a class is among the k best, ties broken at random."""
@@ -48,6 +53,16 @@ def top_k_credit(scores: FloatArray, k: int) -> FloatArray:
     return credit
 
 
+def rank_counts(scores: FloatArray, people: IntArray) -> FloatArray:
+    """How often each person's own score comes at each rank (people, ranks)."""
+    count, own = scores.shape[1], scores[np.arange(len(people)), people][:, None]
+    ahead, tied = (scores > own).sum(axis=1), (scores == own).sum(axis=1)
+    steps = np.zeros((count, count + 1))  # a tie spreads a sample evenly over its ranks
+    np.add.at(steps, (people, ahead), 1 / tied)
+    np.add.at(steps, (people, ahead + tied), -1 / tied)
+    return steps.cumsum(axis=1)[:, :-1]
+
+
 def own_credit(scores: Scores, wanted: BoolArray) -> FloatArray:
     """The top-1 credit of the wanted rows' own people."""
     rows, columns = np.flatnonzero(wanted), scores.true_columns
@@ -59,7 +74,11 @@ def own_credit(scores: Scores, wanted: BoolArray) -> FloatArray:
 
 def tally(evaluation: Scores, metric: Metric) -> Tally:
     """Tally one attacker's evaluation scores. Chance is the best guess that ignores the sample."""
-    rates, counts = _means(evaluation, lambda values: top_k_credit(values, metric.k))
+    return weigh(*_means(evaluation, lambda values: top_k_credit(values, metric.k)), metric)
+
+
+def weigh(rates: FloatArray, counts: FloatArray, metric: Metric) -> Tally:
+    """From mean credit (seeds, people, classes), and each person's number of samples."""
     weights = np.ones(len(counts)) if metric.balanced else counts
     weights = weights / weights.sum()
     return Tally(rates, weights, float(np.sort(weights)[-metric.k :].sum()))

@@ -39,7 +39,12 @@ def _name(key: str, attack: Mapping[str, Any]) -> str:
 def _messages(attack: Mapping[str, Any]) -> list[tuple[str, str]]:
     if reason := attack.get("reason"):
         return [("skipped", f"{reason[0].upper()}{reason[1:]}.")]
-    messages = [("note", attack["note"])] if "note" in attack else []
+    texts = [*filter(None, [attack.get("note")]), *attack.get("notes", [])]
+    messages = [("note", text) for text in texts]
+    for window in attack.get("windows", []):
+        messages += [("note", text) for text in window.get("window_notes", [])]
+        if reason := window.get("reason"):
+            messages.append(("skipped", f"The window of {window['asked']} is left out: {reason}."))
     if absent := attack["n_gallery"] - len(attack["classes"]):
         text = f"{absent} of {attack['n_gallery']} gallery people lack the samples to take part."
         messages.append(("note", text))
@@ -50,7 +55,8 @@ def _messages(attack: Mapping[str, Any]) -> list[tuple[str, str]]:
         messages.append(
             ("note", f"{copies} evaluation samples equal an enrolled one, which raises rates.")
         )
-    if (planted := attack.get("planted")) and max(planted.values()) < FOUND:
+    # The probes may miss a signal that the panel finds, and verdicts rest on the panel.
+    if attack.get("found", 1) < FOUND:
         messages.append(
             ("note", "No attacker found a planted signal, so a low rate shows nothing.")
         )

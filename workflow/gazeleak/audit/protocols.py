@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from gazeleak import draws
+from gazeleak.audit.rotation import MIN_ENROLLED, MIN_SEGMENTS, ROTATIONS, rotate
 from gazeleak.audit.samples import MOMENT, in_time_order, overlap, person_codes, units
 from gazeleak.io.errors import UnsupportedError
 
 MIN_BLOCK_SAMPLES = 8  # two per quarter
-MIN_ENROLLED = 3
-MIN_SEGMENTS = 3  # one for each part
 SEGMENTS_HELD_OUT = 0.1  # for validation, and as many for evaluation
 MIN_TILES = 3  # two to enrol, so that early stopping can take one
 
@@ -128,6 +127,8 @@ def divide(name: str, samples: pd.DataFrame, seed: int = 0) -> Division:
 
 def evaluated_ids(name: str, samples: pd.DataFrame) -> pd.Series:
     """The samples that a protocol evaluates in any fold, or may under some seed."""
+    if name in ROTATIONS:
+        return pd.concat(evaluated for _, evaluated in rotate(name, samples, 0))["sample_id"]
     seeded = PROTOCOLS[name].seeded
     sides = [side for fold in divide(name, samples) for side in (fold if seeded else fold[1:])]
     return pd.concat(sides)["sample_id"]
@@ -153,7 +154,9 @@ def make_folds(
     """
     if name == "segments":
         return tuple((_segments(samples, seed),) for seed in seeds)
-    if PROTOCOLS[name].seeded:
+    if name in ROTATIONS:
+        divisions = [rotate(name, samples, seed) for seed in seeds]
+    elif PROTOCOLS[name].seeded:
         divisions = [divide(name, samples, seed) for seed in seeds]
     else:
         divisions = [divide(name, samples)] * len(seeds)

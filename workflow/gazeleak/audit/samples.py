@@ -11,20 +11,38 @@ import pandas as pd
 from gazeleak import draws
 from gazeleak.io.errors import bad_input, raise_all
 from gazeleak.io.notes import named
-from gazeleak.io.ordering import natural_key
+from gazeleak.io.ordering import chronological, in_numbers, natural_key
 
 LEVELS = ("person", "session", "recording")
 MOMENT = [*LEVELS, "frame"]  # one source frame
 
 
 def in_time_order(samples: pd.DataFrame) -> pd.DataFrame:
-    """Sorted by person, session and recording (each in natural order), then by frame."""
+    """Sorted by person, then by session and recording as their names tell, then by frame."""
     keys = samples[["frame", "sample_id"]].reset_index(drop=True)
     for level in LEVELS:
-        names = sorted(samples[level].dropna().unique(), key=natural_key)
+        known = samples[level].dropna().unique()
+        names = sorted(known, key=natural_key) if level == "person" else chronological(known)
         keys[level] = pd.Index(names, dtype=object).get_indexer(pd.Index(samples[level]))
     order = keys.sort_values([*LEVELS, "frame", "sample_id"]).index
     return samples.iloc[order].reset_index(drop=True)
+
+
+def order_note(samples: pd.DataFrame, level: str) -> list[str]:
+    """A note if the names of someone's sessions, or recordings, do not say which came last."""
+    spelt, is_sure = in_numbers(samples[level].dropna().unique())
+    parents = list(LEVELS[: LEVELS.index(level)])
+    listed = samples[[*parents, level]].dropna(subset=level).drop_duplicates()
+    for _, names in listed.groupby(parents, dropna=False)[level]:
+        keys = [natural_key(spelt[name])[0] for name in names]
+        is_plain = len({key[::2] for key in keys}) == 1 and len(set(keys)) == len(keys)
+        if len(keys) > 1 and not (is_sure and is_plain):
+            return [
+                f"The order of the {level}s is a guess, and this protocol evaluates the last. Its "
+                "rotated form, which verdicts use, evaluates them all. Numbers or dates such as "
+                f"2026-01-31 would settle the order, which is now {named(chronological(names))}."
+            ]
+    return []
 
 
 def person_codes(samples: pd.DataFrame) -> dict[str, int]:
@@ -95,10 +113,14 @@ def refuse_partly_known(rows: pd.DataFrame, levels: Sequence[str]) -> None:
     raise_all(problems)
 
 
+def plain_names(names: pd.Series) -> pd.Series:
+    """Without the case and the zeros that a slip of typing, or a spreadsheet, might change."""
+    return names.str.casefold().str.replace(r"^0*([0-9]+?)(\.0+)?$", r"\1", regex=True)
+
+
 def lookalikes(column: pd.Series) -> list[str]:
     """A note if some names differ only as a slip of typing, or a spreadsheet, would make them."""
     names = column.dropna().drop_duplicates()
-    plain = names.str.casefold().str.replace(r"^0*([0-9]+?)(\.0+)?$", r"\1", regex=True)
-    alike = names[plain.duplicated(keep=False)]
+    alike = names[plain_names(names).duplicated(keep=False)]
     note = f"{named(alike)} differ only in case or in zeros, and count as different."
     return [note] if len(alike) else []

@@ -16,7 +16,6 @@ from gazeleak.io import parquet
 from gazeleak.io.results import caveats
 
 ROW_COLUMNS = ["attacker", "seed", "fold", "part", "sample_id", "person"]
-STRONGEST = "strongest"
 SELECTION, OPEN_SET = "selection", "open_set"  # parts, beside validation and evaluation
 DEFAULT_KEY = {"variant": "main", "enrolled_on": "same", "window": 1}
 

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from gazeleak.audit.metrics import own_credit
-from gazeleak.audit.scores import SELECTION, STRONGEST, Scores, join_scores
+from gazeleak.audit.scores import SELECTION, Scores, join_scores
+from gazeleak.config.attackers import STRONGEST
 
 
 def with_strongest(scores: Scores) -> Scores:

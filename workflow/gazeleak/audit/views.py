@@ -1,6 +1,6 @@
 """Views: unstored recipes over a surface, fitted inside an attack on its training samples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -15,6 +15,7 @@ from gazeleak.io.surfaces import Surface
 Transform = Callable[[Array], FloatArray]
 MOST_CATEGORIES = 4096
 VALUES_AT_ONCE = 2**16
+FARTHEST = 1e9  # deviations; an evaluated value beyond this would overflow within an attacker
 
 
 @dataclass(frozen=True)
@@ -27,15 +28,23 @@ class Step:
 
 def standardise(training: Array) -> Transform:
     """Zero mean and unit variance per feature; constant features become zero."""
-    mean = training.mean(axis=0, dtype=np.float64)
-    squares = sum(np.square(training[rows] - mean).sum(axis=0) for rows in _batches(training))
+    high, low = training.max(axis=0), training.min(axis=0)
+    # Measured in a power of two, values lose no digit, and no square overflows or vanishes.
+    size = np.maximum(np.abs(high), np.abs(low), dtype=np.float64)
+    unit = np.ldexp(1.0, -np.frexp(size)[1].clip(-1000, 1000))
+    mean = training.mean(axis=0, dtype=np.float64) * unit
+    squares = sum(
+        np.square(training[rows] * unit - mean).sum(axis=0) for rows in _batches(training)
+    )
     sd = np.sqrt(squares / len(training))
-    scale = np.divide(1, sd, out=np.zeros_like(sd), where=np.ptp(training, axis=0) > 0)
+    scale = np.divide(1, sd, out=np.zeros_like(sd), where=high > low)
 
     def apply(values: Array) -> FloatArray:
         features = np.empty(values.shape, np.float32)
-        for rows in _batches(values):
-            np.multiply(values[rows] - mean, scale, out=features[rows], casting="same_kind")
+        with np.errstate(over="ignore"):
+            for rows in _batches(values):
+                centred = (values[rows] * unit - mean).clip(-FARTHEST, FARTHEST)
+                features[rows] = (centred * scale).clip(-FARTHEST, FARTHEST)
         return features
 
     return apply
@@ -133,10 +142,17 @@ def join(surfaces: Sequence[Surface]) -> Surface:
     return Surface(ids, np.hstack(parts), {"kind": "vector", "repeats": all(are_tokens), **notes})
 
 
-def fit_view(steps: Sequence[Step], kind: str, training: Array) -> Transform:
-    """Fit the steps in turn, ending with the one that makes an attacker's features."""
+def fit_view(steps: Sequence[Step], about: Mapping[str, Any], training: Array) -> Transform:
+    """The steps, and then whatever makes a probe's features. `about` describes the surface."""
+    if about["kind"] == "token":
+        return fit_steps([*steps, Step("one_hot")], training)
+    spelt_out = [Step("categories", (about["tokens"],))] if about.get("tokens") else []
+    return fit_steps([*spelt_out, *steps, Step("standardise")], training)
+
+
+def fit_steps(steps: Sequence[Step], training: Array) -> Transform:
     fitted: list[Transform] = []
-    for step in [*steps, Step("one_hot" if kind == "token" else "standardise")]:
+    for step in steps:
         training = fitted[-1](training) if fitted else training
         fitted.append(STEPS[step.name](training, *step.arguments))
 

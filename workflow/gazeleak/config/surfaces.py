@@ -58,13 +58,25 @@ ACTION_EMBEDDINGS = {
     for name in REPRESENTATIONS
 }
 
-SURFACES = LENSLESS | CONTROLS | REPRESENTATIONS | ACTION_EMBEDDINGS
-ALL_ATTACKERS = ["linear", "mlp", "knn", "whitened", "forest", "strongest"]
+LOGGED = "logged"
+AS_LOGGED = {LOGGED: SurfaceInfo("As logged", "", "log", kind="sequence")}
+
+SURFACES = LENSLESS | CONTROLS | AS_LOGGED | REPRESENTATIONS | ACTION_EMBEDDINGS
+# By study, what an attacker can work out from a surface. Attacks on that count against it too.
+GIVES_AWAY = {
+    "lensless": {"lensless": ["reconstruction"]},
+    "streams": {LOGGED: ["raw", "engineered", "heatmap"], "raw": ["engineered", "heatmap"]},
+}
 
 
 def surface_info(name: str) -> SurfaceInfo:
     """A name that the catalogue lacks is a user's own."""
     return SURFACES.get(name, SurfaceInfo(name, "", "your own"))
+
+
+def derived_from(study: str, surface: str) -> list[str]:
+    """The surface, and those that an attacker can work out from it."""
+    return [surface, *GIVES_AWAY[study].get(surface, [])]
 
 
 def describe_surface(name: str) -> dict[str, str]:

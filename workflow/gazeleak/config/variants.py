@@ -7,7 +7,7 @@ from typing import Any
 
 from gazeleak.config.load import checked, merge
 from gazeleak.config.schema.lensless import Lensless
-from gazeleak.config.surfaces import CONTROLS, LENSLESS, SURFACES
+from gazeleak.config.surfaces import CONTROLS, LENSLESS, LOGGED, SURFACES
 from gazeleak.io.errors import bad_input, nearest
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
@@ -56,7 +56,7 @@ def own_surfaces(main: Lensless) -> list[str]:
     """The names of a user's own surfaces, once they are checked."""
     stored = [name for name, info in (LENSLESS | CONTROLS).items() if not info.view_of]
     stored += [name for name, own in main.surfaces.items() if not own.join]
-    taken = set(SURFACES)
+    taken = set(SURFACES) - {LOGGED}  # which only the streams study has
     for name, own in main.surfaces.items():
         place = f"config, key 'lensless.surfaces.{name}'"
         if not NAME.fullmatch(name) or "__" in name:

@@ -1,4 +1,4 @@
-"""A stored sweep: a file of scores for each protocol, and one of utility by person."""
+"""A stored sweep: a file of the panel's results for each protocol, and one of utility by person."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -28,13 +28,13 @@ def write_sweep(
     paths: Sequence[Path],
     points: Mapping[float, Point],
     about: Mapping[str, Any],
-    protocols: Mapping[str, Mapping[str, Any] | str],
+    protocols: Mapping[str, Mapping[str, Any]],
 ) -> None:
-    """The last path is the utility's. A protocol has a description, or a reason to be skipped."""
+    """The last path is the utility's. A protocol's description may be a `reason` to skip it."""
     for path in paths[:-1]:
-        described = protocols.get(path.stem, UNUSED)
-        if isinstance(described, str):
-            scores = skipped_scores(described)
+        described = protocols.get(path.stem, {"reason": UNUSED})
+        if "reason" in described:
+            scores = skipped_scores(described["reason"])
         else:
             parts = [
                 Scores(part.rows.assign(strength=float(strength)), part.values, {})

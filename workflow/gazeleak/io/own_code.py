@@ -13,22 +13,31 @@ from gazeleak.arrays import Array
 from gazeleak.io.errors import bad_input
 
 
-def own_function(name: str) -> Callable[..., Array]:
-    """Its result is an array and its faults are messages. The working folder is searched first."""
+def load_own(name: str) -> Callable[..., Any]:
+    """The function itself. The working folder is searched first."""
     module, _, attribute = name.partition(":")
-    sys.path.insert(0, str(Path.cwd()))
-    function = _explained(name, lambda: getattr(import_module(module), attribute))
-    return lambda *arguments: _explained(name, lambda: _as_array(function(*arguments)))
+    if sys.path[0] != str(Path.cwd()):
+        sys.path.insert(0, str(Path.cwd()))
+    function: Callable[..., Any] = explained(
+        name, lambda: getattr(import_module(module), attribute)
+    )
+    return function
 
 
-def _as_array(output: Any) -> Array:
+def own_function(name: str) -> Callable[..., Array]:
+    """The function, with an array for its result and messages for its faults."""
+    function = load_own(name)
+    return lambda *arguments: explained(name, lambda: as_array(function(*arguments)))
+
+
+def as_array(output: Any) -> Array:
     return np.asarray(output.detach().cpu() if hasattr(output, "detach") else output)
 
 
-def _explained(name: str, call: Callable[[], Any]) -> Any:
+def explained(name: str, call: Callable[[], Any]) -> Any:
     try:
         return call()
     except Exception as error:
         last = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"it raised {error!r} at {Path(last.filename).name}, line {last.lineno}"
-        raise bad_input(name, cause, "Correct the function, or its name in the config") from None
+        raise bad_input(name, cause, "Correct the function, or its name") from None

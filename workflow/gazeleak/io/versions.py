@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gazeleak.io.errors import bad_input
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERSION_KEY = "format_version"
 
 

@@ -1,9 +1,10 @@
-"""Store what a user's model makes of the gallery's crops, or of its measurements."""
+"""Store what a user's model makes of the gallery's and the background's crops, or measurements."""
 
 from pathlib import Path
 
 import numpy as np
 
+from gazeleak.audit.background import attacked_samples
 from gazeleak.io.parquet import read_frame
 from gazeleak.io.surfaces import write_surface
 from gazeleak.io.tensors import read_bundle
@@ -16,13 +17,13 @@ from gazeleak.table.matching import as_stored
 
 def main(job: Job) -> None:
     samples, _ = read_frame(job.input("samples"))
-    gallery, own = samples[samples["role"] == "gallery"], job.settings["own"]
+    attacked, own = attacked_samples(samples), job.settings["own"]
     width, height = read_bundle(job.input("psf"))[1]["sensor"]
     source = Path(job.settings["root"]), job.all_inputs("measurements"), job.settings["noise"]
-    images = (resize(image, height, width) for image in pictures(gallery, len(samples), *source))
+    images = (resize(image, height, width) for image in pictures(attacked, len(samples), *source))
     values = np.stack(list(apply_model(own["model"], images, bool(own["categorical"]))))
     tokens = values.shape[1] if own["categorical"] else 0
-    batch, about = as_stored(gallery["sample_id"].tolist(), values, tokens)
+    batch, about = as_stored(attacked["sample_id"].tolist(), values, tokens)
     write_surface(job.output("surface"), [batch], {**job.settings["surface"], **about})
 
 

@@ -1,30 +1,20 @@
-"""Attack one surface under each protocol, with each window, attacker and seed."""
+"""Attack one surface under each protocol, with each window, probe and seed."""
 
 from dataclasses import replace
 
-from gazeleak.audit.attack import Plan, attack_surface
+from gazeleak.audit.attack import attack_surface
 from gazeleak.audit.pooling import read_for_probes
 from gazeleak.audit.scores import attack_key, write_scores
-from gazeleak.audit.views import Step, join
-from gazeleak.config.schema.audit import Attackers
+from gazeleak.audit.views import join
 from gazeleak.io.parquet import read_frame
+from gazeleak.jobs.attacking import plan_of
 from gazeleak.jobs.runner import Job, log, run
-from gazeleak.training.device import choose_device
 
 
 def main(job: Job) -> None:
     samples, about = read_frame(job.input("samples"))
     gallery = samples[samples["role"] == "gallery"]
-    plan = Plan(
-        attackers=job.settings["attackers"],
-        seeds=job.settings["seeds"],
-        settings=job.section("probes", Attackers),
-        view=[Step(name, tuple(arguments)) for name, *arguments in job.settings["view"]],
-        device=choose_device(job.settings["device"], job.threads),
-        split_seed=job.settings.get("split_seed"),
-        checked=job.settings["checked"],
-        precision=job.settings["precision"],
-    )
+    plan = plan_of(job)
     surface = join([read_for_probes(p, gallery["sample_id"]) for p in job.all_inputs("surface")])
     note = {"note": surface.metadata["note"]} if "note" in surface.metadata else {}
     attacks = [

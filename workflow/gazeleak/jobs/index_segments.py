@@ -13,6 +13,7 @@ from gazeleak.io.parquet import write_frame
 from gazeleak.io.results import caveats, write_csv
 from gazeleak.io.sequences import write_sequences
 from gazeleak.jobs.runner import Job, log, run
+from gazeleak.streams import logged
 from gazeleak.streams.corpus import Corpus
 from gazeleak.streams.index import build_index
 from gazeleak.streams.readers.holoassist import read_holoassist
@@ -32,6 +33,13 @@ def main(job: Job) -> None:
     segments = zip(index.samples["sample_id"], index.segments, strict=True)
     write_sequences(
         job.output("clean"), segments, {"has_head": index.has_head, "rate": cleaning.rate}
+    )
+    as_logged = (logged.represent(segment, index.has_head) for segment in index.logged)
+    layout = {"layout": logged.describe(index.has_head), "rate": index.logged_rate}
+    write_sequences(
+        job.output("logged"),
+        zip(index.samples["sample_id"], as_logged, strict=True),
+        job.settings["logged"] | layout,
     )
     write_frame(job.output("samples"), index.samples, about)
     write_csv(job.output("account"), index.account.assign(**caveats(about)))

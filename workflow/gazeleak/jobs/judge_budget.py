@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from gazeleak.audit.budget import judge, to_judge
+from gazeleak.audit.panel_rows import rates_at
 from gazeleak.audit.scores import read_scores
-from gazeleak.audit.windows import sum_windows
+from gazeleak.audit.verdict import check_budget, check_judgeable, judge
 from gazeleak.config.schema.audit import Statistics
 from gazeleak.io.results import caveats, write_csv
 from gazeleak.jobs.runner import Job, run
@@ -17,10 +17,16 @@ def main(job: Job) -> None:
     for surface, budget in job.settings["budgets"].items():
         place = f"config, key 'budget.surfaces.{surface}'"
         stored = [read_scores(path) for path in job.all_inputs(f"scores:{surface}")]
-        attacks = [sum_windows(scores, size) for scores in stored for size in sorted({1, window})]
-        rivals = [sum_windows(read_scores(p), window) for p in job.all_inputs(f"rivals:{surface}")]
-        verdict = judge(to_judge(attacks, None, window, place), budget, settings, place, rivals)
-        about = stored[0].metadata
+        by_protocol = {
+            protocol: [scores for scores in stored if scores.metadata["protocol"] == protocol]
+            for protocol in job.settings["protocols"]
+        }
+        panels = {protocol: own[0].metadata for protocol, own in by_protocol.items()}
+        check_judgeable(panels, window, place)
+        about = next(each for each in panels.values() if "classes" in each)
+        check_budget(budget, 1 / about["n_gallery"], place)
+        rates = [rate for own in by_protocol.values() for rate in rates_at(own, surface, window)]
+        verdict = judge(rates, budget, settings)
         rows.append(
             {"surface": surface, **asdict(verdict), "note": about.get("note"), **caveats(about)}
         )

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from gazeleak.io.notes import named
 from gazeleak.io.parquet import read_frame
 from gazeleak.io.surfaces import write_surface
 from gazeleak.jobs.runner import Job, log, run
@@ -18,6 +19,11 @@ def main(job: Job) -> None:
     log.info("columns: %s", {use: len(names) for use, names in data.columns.items()})
     if notes := [note for note in data.notes if note.startswith("Left out")]:
         about["note"] = notes[0].replace("--include", "`columns`")
+    if data.restored and (left := set(data.restored.names) - {*data.names, "path", "page"}):
+        about["doubt"] = (
+            f"the table's columns {named(sorted(left))} were left out as ids or clocks; list "
+            "those that are released in the surface's `columns`"
+        )
     write_surface(job.output("surface"), [batch], {**job.settings["surface"], **about})
 
 

@@ -1,7 +1,8 @@
-"""Store the gallery's reconstructions as a surface, preprocessed as its crops are."""
+"""Store the gallery's and the background's reconstructions, preprocessed as their crops are."""
 
 from pathlib import Path
 
+from gazeleak.audit.background import attacked_samples
 from gazeleak.config.schema.lensless import Reconstruction, Resizing
 from gazeleak.io.parquet import read_frame
 from gazeleak.io.surfaces import in_batches, write_surface
@@ -14,15 +15,15 @@ from gazeleak.lensless.reconstruction import Reconstructor
 
 def main(job: Job) -> None:
     samples, _ = read_frame(job.input("samples"))
-    gallery = samples[samples["role"] == "gallery"]
+    attacked = attacked_samples(samples)
     arrays, details = read_bundle(job.input("psf"))
     settings = job.section("reconstruction", Reconstruction)
     scene = Reconstructor(arrays["psf"], details["sensor"], settings)
     shards, resizing = job.all_inputs("measurements"), job.section("resizing", Resizing)
-    measured = pictures(gallery, len(samples), Path(), shards, job.settings["noise"])
+    measured = pictures(attacked, len(samples), Path(), shards, job.settings["noise"])
     # The three channels of a grey image's tensor say the same, so one is kept.
     values = (to_tensor(scene(m), job.settings["size"], resizing)[0].ravel() for m in measured)
-    batches = in_batches(gallery["sample_id"], values)
+    batches = in_batches(attacked["sample_id"], values)
     write_surface(job.output("surface"), batches, job.settings["surface"])
 
 

@@ -23,7 +23,8 @@ def main(job: Job) -> None:
         for name, segment in progress(read_sequences(job.input("clean")), "segments", count)
     )
     layout = representation.describe(clean["has_head"], settings)
-    write_sequences(job.output("surface"), sequences, {**job.settings["surface"], "layout": layout})
+    about = {**job.settings["surface"], "layout": layout, "rate": clean["rate"]}
+    write_sequences(job.output("surface"), sequences, about)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,10 @@ import pandas as pd
 
 from gazeleak.arrays import FloatArray
 from gazeleak.audit.scores import Scores
+from gazeleak.audit.target import Target
 from gazeleak.config.defences import CONTROL, KEYS, KNOWN
 from gazeleak.config.schema.lensless import Reconstruction, Resizing
+from gazeleak.defences.attacks import Attacked, merged
 from gazeleak.defences.sweeps import Point
 from gazeleak.io.errors import UnsupportedError
 from gazeleak.io.surfaces import Surface, read_surface
@@ -32,9 +34,10 @@ def main(job: Job) -> None:
 def _start(job: Job, sweeper: Sweeper) -> Callable[[str, float], Point]:
     if job.settings["captured"]:
         raise UnsupportedError("the measurements were captured, so their optics cannot be changed")
-    samples, ids = sweeper.samples, sweeper.gallery["sample_id"]
+    samples, ids = sweeper.samples, sweeper.attacked["sample_id"]
     clean = {reads: read_surface(job.input(reads), ids) for reads in READS}
-    probes, (arrays, details) = sweeper.enrol(clean), read_bundle(job.input("psf"))
+    attackers = sweeper.enrol({reads: Target(surface) for reads, surface in clean.items()})
+    (arrays, details), protocols = read_bundle(job.input("psf")), sweeper.protocols
     bench = Bench(
         root=Path(job.settings["root"]),
         psf=arrays["psf"],
@@ -44,24 +47,23 @@ def _start(job: Job, sweeper: Sweeper) -> Callable[[str, float], Point]:
         **{key: job.settings[key] for key in ("noise", "noise_seed", "size", "seed")},
     )
 
-    def attack(reads: str, ids: pd.Series, values: FloatArray) -> dict[str, list[Scores]]:
-        surface = replace(clean[reads], ids=pd.Index(ids), values=values)
-        return {protocol: on[reads].attack(surface, surface) for protocol, on in probes.items()}
+    def attack(reads: str, ids: pd.Series, values: FloatArray) -> Attacked:
+        target = Target(replace(clean[reads], ids=pd.Index(ids), values=values))
+        return attackers[reads].attack(target, target)
 
     @cache
     def attacked(defence: str, strength: float) -> Point:
         if not strength:
             gaze: Surface | None = read_surface(job.input("prediction"))
-            return Point(undefended(probes), errors_by_person(samples, gaze, list(probes)))
+            return Point(undefended(attackers), errors_by_person(samples, gaze, protocols))
         if defence == CONTROL:
-            measured, _ = measure(sweeper.gallery, bench, defence, strength)
+            measured, _ = measure(sweeper.attacked, bench, defence, strength)
             return Point(attack(READS[0], ids, measured))
         values = dict(zip(READS, measure(samples, bench, defence, strength), strict=True))
-        first, second = (attack(reads, samples["sample_id"], values[reads]) for reads in READS)
-        scores = {protocol: first[protocol] + second[protocol] for protocol in probes}
+        scores = merged(attack(reads, samples["sample_id"], values[reads]) for reads in READS)
         # A device that has the key takes it out again before it reads gaze.
         gaze = read_gaze(samples, Defended(values[READS[defence in KEYS]]))
-        return Point(scores, errors_by_person(samples, gaze, list(probes)))
+        return Point(scores, errors_by_person(samples, gaze, protocols))
 
     def point(name: str, strength: float) -> Point:
         made = attacked(name.removesuffix(KNOWN) if strength else "", strength)
@@ -69,9 +71,8 @@ def _start(job: Job, sweeper: Sweeper) -> Callable[[str, float], Point]:
             return made
         scores = {protocol: _without_psf(parts) for protocol, parts in made.scores.items()}
         if name in KEYS and strength < 1:  # some light still passes the mask that everyone knows
-            _, scenes = measure(sweeper.gallery, bench, name, strength, knows_key=False)
-            for protocol, parts in attack(READS[1], ids, scenes).items():
-                scores[protocol] += parts
+            _, scenes = measure(sweeper.attacked, bench, name, strength, knows_key=False)
+            scores = merged([scores, attack(READS[1], ids, scenes)])
         return replace(made, scores=scores)
 
     return point

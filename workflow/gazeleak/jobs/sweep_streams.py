@@ -1,28 +1,31 @@
 """Sweep a defence of released streams. Whoever has a stream can make any representation of it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from types import ModuleType
 
 import numpy as np
-import pandas as pd
+import torch
 
 from gazeleak import draws
 from gazeleak.arrays import FloatArray
-from gazeleak.audit.pooling import pool
+from gazeleak.audit.counting import as_counted
 from gazeleak.audit.protocols import make_folds
-from gazeleak.audit.scores import Scores, read_scores
+from gazeleak.audit.scores import join_scores, read_scores
+from gazeleak.audit.target import Target, stream_target
+from gazeleak.audit.trial import Trial
+from gazeleak.config.protocols import is_rotated
 from gazeleak.config.schema.streams import Encoders
 from gazeleak.defences import traces
-from gazeleak.defences.attacks import CLEAN, SAME, Trial
+from gazeleak.defences.attacks import CLEAN, SAME, Attacked, merged
 from gazeleak.defences.own import own_filter
 from gazeleak.defences.sweeps import Point
 from gazeleak.io.errors import UnsupportedError
 from gazeleak.io.parquet import read_metadata
 from gazeleak.io.sequences import read_sequences
-from gazeleak.io.surfaces import Surface
 from gazeleak.io.tensors import read_bundle
+from gazeleak.jobs.attacking import checkpoint
 from gazeleak.jobs.runner import Job, run
 from gazeleak.jobs.sweeping import Sweeper, undefended
 from gazeleak.streams import tasks
@@ -34,6 +37,7 @@ from gazeleak.streams.representations import engineered, heatmap, raw
 REPRESENTATIONS = {"raw": raw, "engineered": engineered, "heatmap": heatmap}
 
 Segments = Mapping[str, FloatArray]  # by sample id
+Encoded = Sequence[Mapping[int, Classifier]]  # by fold, and then by seed
 
 
 def main(job: Job) -> None:
@@ -50,21 +54,33 @@ class _Streams:
         )
 
     def start(self) -> Callable[[str, float], Point]:
-        self.probes, setup = self.sweeper.enrol(self._pooled(self.clean)), self._setup(self.clean)
-        self.on_clean = {
-            protocol: load_classifiers(
-                setup, read_bundle(self.job.input(f"model:{protocol}"))[0], len(t.about["classes"])
-            )
-            for protocol, t in self.sweeper.trials.items()
+        self.attackers, setup = (
+            self.sweeper.enrol(self._targets(self.clean)),
+            self._setup(self.clean),
+        )
+        self.panel = self.attackers["raw"].panel
+        # The identity encoders train under the single splits, with each of their seeds.
+        self.trials = {
+            name: Trial(name, setup.samples, setup.samples, self.sweeper.plan)
+            for name in self.sweeper.protocols
+            if not is_rotated(name)
         }
+        self.on_clean = {}
+        for name, trial in self.trials.items():
+            weights, people = (
+                read_bundle(self.job.input(f"model:{name}"))[0],
+                trial.about["classes"],
+            )
+            numbers = range(len(trial.folds[0]))
+            self.on_clean[name] = [
+                load_classifiers(setup, weights, len(people), n) for n in numbers
+            ]
         return lambda name, strength: self._defended(name, strength) if strength else self._bare()
 
     def _bare(self) -> Point:
-        setup, scores = self._setup(self.clean), undefended(self.probes)
-        for protocol, trial in self.sweeper.trials.items():
-            scores[protocol] += _supcon(trial, setup, self.on_clean[protocol], SAME)
-        actions = read_scores(self.job.input("actions"))
-        return Point(scores, accuracy_by_person(actions, list(scores)))
+        encoders = self._supcon(self._setup(self.clean), self.on_clean, SAME)
+        utility = accuracy_by_person(read_scores(self.job.input("actions")), self.sweeper.protocols)
+        return Point(merged([undefended(self.attackers), encoders]), utility)
 
     def _defended(self, name: str, strength: float) -> Point:
         settings, has_head = self.job.settings, self.about["has_head"]
@@ -74,24 +90,20 @@ class _Streams:
             i: defend(segment, has_head, function, strength, draws.generator(seed, "defence", i))
             for i, segment in self.clean.items()
         }
-        pooled, setup, scores = self._pooled(segments), self._setup(segments), {}
-
-        def resuming(task: str) -> tasks.Setup:
-            return replace(setup, checkpoint=lambda p: self.sweeper.checkpoint(strength, task, p))
-
-        for protocol, trial in self.sweeper.trials.items():
-            probes = self.probes[protocol]
-            scores[protocol] = [s for r in probes for s in probes[r].attack(pooled[r], pooled[r])]
-            retrained = tasks.identify_people(resuming(protocol), trial.attacks[0][2]).classifiers
-            scores[protocol] += _supcon(trial, setup, self.on_clean[protocol], CLEAN)
-            scores[protocol] += _supcon(trial, setup, retrained, SAME)
+        setup = self._setup(segments).within(f"{name}.{strength}")
+        parts = [self.attackers[r].attack(t, t) for r, t in self._targets(segments).items()]
+        retrained = {}
+        for protocol, trial in self.trials.items():
+            outcome = tasks.identify_people(setup.within(protocol), *trial.folds[0])
+            retrained[protocol] = [outcome.classifiers, *outcome.later_folds]
+        parts += [self._supcon(setup, self.on_clean, CLEAN), self._supcon(setup, retrained, SAME)]
 
         delay = own["delay"] if own else traces.mean_delay(name, strength) / self.about["rate"]
-        point = Point(scores, delay=delay)
+        point = Point(merged(parts), delay=delay)
         with suppress(UnsupportedError):
             ((fold,),) = make_folds("segments", setup.samples, [settings["split_seed"]], 0)
-            actions = tasks.recognise_actions(resuming("action"), fold).scores
-            point = replace(point, utility=accuracy_by_person(actions, list(scores)))
+            actions = tasks.recognise_actions(setup.within("action"), fold).scores
+            point = replace(point, utility=accuracy_by_person(actions, self.sweeper.protocols))
         return point
 
     def _represent(self, segments: Segments, name: str) -> Iterator[FloatArray]:
@@ -100,13 +112,14 @@ class _Streams:
             motion = Motion.of(segment, self.about["has_head"], self.about["rate"])
             yield module.represent(motion, self.job.settings["options"][name]).astype(np.float32)
 
-    def _pooled(self, segments: Segments) -> dict[str, Surface]:
-        surfaces = {}
+    def _targets(self, segments: Segments) -> dict[str, Target]:
+        targets = {}
         for name, module in REPRESENTATIONS.items():
             layout = module.describe(self.about["has_head"], self.job.settings["options"][name])
-            rows = [pool(s, layout.get("skewed", False)) for s in self._represent(segments, name)]
-            surfaces[name] = Surface(pd.Index(list(segments)), np.stack(rows), {"kind": "vector"})
-        return surfaces
+            about = {"kind": "sequence", "layout": layout, "rate": self.about["rate"]}
+            sequences = zip(segments, self._represent(segments, name), strict=True)
+            targets[name] = stream_target(sequences, about, self.sweeper.plan.settings)
+        return targets
 
     def _setup(self, segments: Segments) -> tasks.Setup:
         return tasks.Setup(
@@ -115,18 +128,29 @@ class _Streams:
             layout=raw.describe(self.about["has_head"], {}),
             settings=self.job.section("encoders", Encoders),
             seeds=self.job.settings["seeds"],
-            device=self.sweeper.device,
+            device=torch.device(self.sweeper.plan.device),
+            checkpoint=lambda phase: checkpoint(self.job, phase),
             precision=self.job.settings["precision"],
         )
 
-
-def _supcon(
-    trial: Trial, setup: tasks.Setup, classifiers: Mapping[int, Classifier], enrolled_on: str
-) -> Iterator[Scores]:
-    key = {"enrolled_on": enrolled_on, "reads": "raw", "dimension": setup.layout["shape"][0]}
-    for attack in trial.attacks:
-        _, values = classifiers[attack[0]].apply(setup.segments(attack[2].evaluation))
-        yield trial.scores(values, tasks.ATTACKER, attack, **key)
+    def _supcon(
+        self, setup: tasks.Setup, classifiers: Mapping[str, Encoded], enrolled_on: str
+    ) -> Attacked:
+        """Each fold is scored by the encoders that were trained without its evaluation samples."""
+        key = {"enrolled_on": enrolled_on, "reads": "raw", "dimension": setup.layout["shape"][0]}
+        attacked = {}
+        for protocol, trial in self.trials.items():
+            parts = []
+            for seed, number, fold in trial.attacks:
+                _, values = classifiers[protocol][number][seed].apply(
+                    setup.segments(fold.evaluation)
+                )
+                parts.append(trial.scores(values, tasks.ATTACKER, (seed, number, fold)))
+            scores = join_scores(parts, trial.about)
+            counted = as_counted(scores, self.panel.described(protocol)["windows"])
+            rows = counted.rows.assign(n_seeds=len(setup.seeds), **key)
+            attacked[protocol] = [replace(counted, rows=rows)]
+        return attacked
 
 
 if __name__ == "__main__":

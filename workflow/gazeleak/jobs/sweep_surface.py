@@ -5,15 +5,19 @@ from contextlib import suppress
 from dataclasses import replace
 
 import pandas as pd
+import torch
 
+from gazeleak.audit.target import Target
 from gazeleak.config.schema.base import Schedule
 from gazeleak.config.schema.lensless import GazeSplit, Reconstruction, Resizing
 from gazeleak.defences import traces, vectors
+from gazeleak.defences.attacks import merged
 from gazeleak.defences.own import own_filter
 from gazeleak.defences.sweeps import Point
 from gazeleak.io.errors import UnsupportedError
 from gazeleak.io.surfaces import Surface, read_surface
 from gazeleak.io.tensors import read_bundle
+from gazeleak.jobs.attacking import checkpoint
 from gazeleak.jobs.runner import Job, run
 from gazeleak.jobs.sweeping import Sweeper, rows_in, undefended
 from gazeleak.lensless.defended_optics import reconstruct
@@ -37,7 +41,7 @@ def main(job: Job) -> None:
 def _start(job: Job, sweeper: Sweeper) -> Callable[[str, float], Point]:
     reads, clean = job.settings["surface"], read_surface(job.input("surface"))
     scenes = {SCENE: read_surface(job.input(SCENE))} if "psf" in job.inputs else {}
-    probes = sweeper.enrol({reads: clean, **scenes})
+    attackers = sweeper.enrol({name: Target(s) for name, s in {reads: clean, **scenes}.items()})
     samples, own = rows_in(sweeper.samples, clean), job.settings["own"]
 
     def stored_gaze(key: str) -> Surface | None:
@@ -45,8 +49,10 @@ def _start(job: Job, sweeper: Sweeper) -> Callable[[str, float], Point]:
 
     def point(name: str, strength: float) -> Point:
         if not strength:
-            utility = errors_by_person(sweeper.samples, stored_gaze("prediction"), list(probes))
-            return Point(undefended(probes), utility)
+            utility = errors_by_person(
+                sweeper.samples, stored_gaze("prediction"), sweeper.protocols
+            )
+            return Point(undefended(attackers), utility)
         note = None
         if own and not own["function"]:
             defended = read_surface(job.input(f"surface:{strength:g}"))
@@ -56,14 +62,13 @@ def _start(job: Job, sweeper: Sweeper) -> Callable[[str, float], Point]:
         else:
             defended, gaze, note = _defend(sweeper, samples, clean, name, strength)
         as_clean = _as_clean(samples, clean, defended)
-        scores = {protocol: on[reads].attack(defended, as_clean) for protocol, on in probes.items()}
+        scores = [attackers[reads].attack(Target(defended), Target(as_clean) if as_clean else None)]
         if scenes and (scene := _scene(sweeper, scenes[SCENE], as_clean, strength)):
             fits = scene.values.shape[1:] == scenes[SCENE].values.shape[1:]
-            for protocol, on in probes.items():
-                scores[protocol] += on[SCENE].attack(scene, scene if fits else None)
+            scores.append(attackers[SCENE].attack(Target(scene), Target(scene) if fits else None))
         return Point(
-            scores,
-            errors_by_person(sweeper.samples, gaze, list(probes)),
+            merged(scores),
+            errors_by_person(sweeper.samples, gaze, sweeper.protocols),
             own["delay"] if own else traces.mean_delay(name, strength),
             NO_CLEAN_ATTACK if as_clean is None else note,
         )
@@ -79,8 +84,10 @@ def _defend(
 
     def recipe(strength: float) -> Recipe:
         schedule, seed = job.section("schedule", Schedule), job.settings["training_seed"]
-        checkpoint, precision = sweeper.checkpoint(strength), job.settings["precision"]
-        return Recipe("bottleneck", {}, schedule, seed, sweeper.device, checkpoint, precision)
+        device, precision = torch.device(sweeper.plan.device), sweeper.plan.precision
+        return Recipe(
+            "bottleneck", {}, schedule, seed, device, checkpoint(job, strength), precision
+        )
 
     grid = job.section("grid", GazeSplit) if surface == "token" else None
     before = Undefended(samples, clean.take(ids), job.settings["seed"], grid, recipe)

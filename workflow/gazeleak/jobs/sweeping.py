@@ -1,64 +1,53 @@
 """What the jobs that sweep defences share: their attackers, their checkpoints and their files."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from gazeleak.audit.attack import Plan
-from gazeleak.audit.scores import Scores, attack_key
-from gazeleak.audit.views import Step
-from gazeleak.config.schema.audit import Attackers
-from gazeleak.defences.attacks import Probes, Trial, choose_trials
+from gazeleak.audit.background import attacked_samples
+from gazeleak.audit.panel import Request
+from gazeleak.audit.plan import Plan
+from gazeleak.audit.scores import attack_key
+from gazeleak.audit.target import Target
+from gazeleak.config.protocols import both_forms
+from gazeleak.defences.attacks import Attacked, Attackers, choose_protocols, merged
 from gazeleak.defences.sweeps import Point, write_sweep
 from gazeleak.io.errors import UnsupportedError
 from gazeleak.io.parquet import read_frame
 from gazeleak.io.surfaces import Surface
+from gazeleak.jobs.attacking import checkpoint, plan_of, remove_checkpoints
 from gazeleak.jobs.runner import Job, log
-from gazeleak.training.device import choose_device
-from gazeleak.training.resume import Checkpoint
 
 
 class Sweeper:
-    """A job's sweeps are of one surface, so they share its trials and its clean attackers."""
+    """A job's sweeps are of one surface, so they share its protocols and its clean attackers."""
 
     def __init__(self, job: Job) -> None:
-        self.job = job
+        self.job, self.plan = job, plan_of(job)
         self.samples, self.about = read_frame(job.input("samples"))
-        self.gallery = self.samples[self.samples["role"] == "gallery"]
-        self.device = choose_device(job.settings["device"], job.threads)
-        self.plan = Plan(
-            attackers=job.settings["attackers"],
-            seeds=job.settings["seeds"],
-            settings=job.section("probes", Attackers),
-            view=[Step(name) for (name,) in job.settings["view"]],
-            device=self.device,
-            split_seed=job.settings.get("split_seed"),
-            precision=job.settings["precision"],
-        )
-        self.trials: dict[str, Trial] = {}
-        self._reasons: dict[str, str] = {}
-        self._home = job.stamp.parents[1] / "defences"
+        self.attacked = attacked_samples(self.samples)
+        self.protocols: list[str] = []  # those that are swept
+        self._described: dict[str, Mapping[str, Any]] = {}
+        self._point: tuple[Any, ...] = ()
 
-    def enrol(self, clean: Mapping[str, Surface]) -> dict[str, dict[str, Probes]]:
-        """By protocol, and by what they read: the surface, and what can be worked out from it."""
-        surface, settings = next(iter(clean.values())), self.job.settings
+    def enrol(self, clean: Mapping[str, Target]) -> dict[str, Attackers]:
+        """By what they read: the surface, and what can be worked out from it."""
+        surface, settings = next(iter(clean.values())).surface, self.job.settings
         if surface.reason:
             raise UnsupportedError(surface.reason)
-        self.trials, self._reasons = choose_trials(
-            settings["protocols"], settings["spare"], self.gallery, surface.ids, self.plan
-        )
-        return {
-            protocol: {
-                reads: Probes(reads, read, trial, self.plan, settings["further"])
-                for reads, read in clean.items()
-            }
-            for protocol, trial in self.trials.items()
+        gallery = rows_in(self.samples[self.samples["role"] == "gallery"], surface)
+        chosen = choose_protocols(settings["protocols"], settings["spare"], gallery, self.plan)
+        request = Request(both_forms(chosen), settings["windows"], parts=["top1"], shorten=True)
+        attackers = {
+            reads: Attackers(reads, target, self.attacked, request, self._plan_for(reads))
+            for reads, target in clean.items()
         }
-
-    def checkpoint(self, *names: Any) -> Checkpoint:
-        name = ".".join(map(str, [".resume", self.job.name, *names]))
-        return Checkpoint(self._home / name, self.job.fingerprint)
+        panel = next(iter(attackers.values())).panel
+        self._described = {name: panel.described(name) for name in request.protocols}
+        self.protocols = list(panel.trials)
+        return attackers
 
     def sweep(self, start: Callable[[], Callable[[str, float], Point]]) -> None:
         """`start` enrols, and returns the function from a defence and a strength to its point."""
@@ -70,25 +59,28 @@ class Sweeper:
                 self._skip(name, str(reason))
             return
         for name, strengths in sweeps.items():
+            points = {}
             try:
-                points = {s: point_of(name, s) for s in strengths if self.trials}
+                for strength in strengths if self.protocols else []:
+                    self._point = name, strength
+                    points[strength] = point_of(name, strength)
             except UnsupportedError as reason:
                 self._skip(name, str(reason))
             else:
-                described = {protocol: trial.about for protocol, trial in self.trials.items()}
-                self._write(name, points, {**described, **self._reasons})
-        for resume_file in self._home.glob(f".resume.{self.job.name}.*"):
-            resume_file.unlink()
+                self._write(name, points, self._described)
+        remove_checkpoints(self.job)
+
+    def _plan_for(self, reads: str) -> Plan:
+        """A learned attacker's checkpoint must not pass from one point to another."""
+        return replace(self.plan, checkpoint=lambda n: checkpoint(self.job, *self._point, reads, n))
 
     def _skip(self, name: str, reason: str) -> None:
         log.info("%s skipped: %s", name, reason)
-        self._write(name, {}, dict.fromkeys(self.trials or self.job.settings["protocols"], reason))
+        protocols = self.protocols or both_forms(self.job.settings["protocols"])
+        self._write(name, {}, {protocol: {"reason": reason} for protocol in protocols})
 
     def _write(
-        self,
-        name: str,
-        points: Mapping[float, Point],
-        protocols: Mapping[str, Mapping[str, Any] | str],
+        self, name: str, points: Mapping[float, Point], protocols: Mapping[str, Mapping[str, Any]]
     ) -> None:
         settings = self.job.settings
         key = attack_key(settings["surface"], "", self.about) | {"defence": name}
@@ -96,9 +88,9 @@ class Sweeper:
         write_sweep(self.job.all_outputs(name), points, key | units, protocols)
 
 
-def undefended(probes: Mapping[str, Mapping[str, Probes]]) -> dict[str, list[Scores]]:
-    """The scores at strength zero, by protocol."""
-    return {p: [s for on in by.values() for s in on.undefended] for p, by in probes.items()}
+def undefended(attackers: Mapping[str, Attackers]) -> Attacked:
+    """The results at strength zero."""
+    return merged(each.undefended for each in attackers.values())
 
 
 def rows_in(samples: pd.DataFrame, surface: Surface) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """Train one task on one representation under one protocol, with every seed."""
 
+from collections.abc import Callable
+
 from gazeleak.audit.protocols import make_folds
 from gazeleak.audit.scores import attack_key, skipped_scores, write_scores
 from gazeleak.config.schema.streams import Encoders
@@ -13,7 +15,10 @@ from gazeleak.streams import tasks
 from gazeleak.training.device import choose_device
 from gazeleak.training.resume import Checkpoint
 
-TASKS = {"action": tasks.recognise_actions, "identity": tasks.identify_people}
+TASKS: dict[str, Callable[..., tasks.Outcome]] = {
+    "action": tasks.recognise_actions,
+    "identity": tasks.identify_people,
+}
 
 
 def main(job: Job) -> None:
@@ -37,8 +42,8 @@ def main(job: Job) -> None:
     shipped = job.settings.get("embedding")
     try:
         seeds, fraction = [job.settings["split_seed"]], job.settings["validation_fraction"]
-        ((fold,),) = make_folds(protocol, samples, seeds, fraction)
-        outcome = TASKS[job.settings["task"]](setup, fold)
+        (folds,) = make_folds(protocol, samples, seeds, fraction)
+        outcome = TASKS[job.settings["task"]](setup, *folds)
     except UnsupportedError as reason:
         log.info("skipped: %s", reason)
         write_bundle(model, {}, {"reason": str(reason)})

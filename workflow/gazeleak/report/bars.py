@@ -7,7 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gazeleak.report.canvas import new_figure, not_available
-from gazeleak.report.wording import ATTACKERS, NO_ATTACKS, headline, percent, protocol_title, title
+from gazeleak.report.wording import (
+    NO_ATTACKS,
+    attacker_label,
+    headline,
+    percent,
+    protocol_title,
+    title,
+)
 
 COLOURS = ["#9ecae9", "#a8dcc5"]
 MARKERS = {
@@ -17,6 +24,7 @@ MARKERS = {
     "whitened": "C3v",
     "forest": "C2P",
     "strongest": "k*",
+    "supcon": "C4o",
 }
 MOST_PANELS_ACROSS = 3
 
@@ -36,10 +44,12 @@ def rate_panels(rows: pd.DataFrame, lines: pd.Series | None = None, by: str = "p
     panels = figure.subplots(down, -(-groups.ngroups // down), sharey=True, squeeze=False).ravel()
     for panel, (key, part) in zip(panels, groups, strict=False):
         bars = headline(part)
-        draw_rates(panel, bars, names, [f"{ATTACKERS[name]} (bar)" for name in bars["attacker"]])
+        draw_rates(
+            panel, bars, names, [f"{attacker_label(name)} (bar)" for name in bars["attacker"]]
+        )
         for attacker, other in part.drop(bars.index).groupby("attacker"):
             below = [names.index(name) + 0.27 for name in other["surface"]]
-            marker, label = MARKERS[str(attacker)], ATTACKERS[str(attacker)]
+            marker, label = MARKERS[str(attacker)], attacker_label(attacker)
             panel.plot(100 * other["value"], below, marker, ms=3.2, label=label)
         heading = title(key) if by == "surface" else protocol_title(part)
         panel.set(title=heading, xlabel="Top-1 identification (%)")

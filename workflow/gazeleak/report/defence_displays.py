@@ -7,7 +7,7 @@ import pandas as pd
 from gazeleak.config.defences import defence_info
 from gazeleak.report.displays import Display, Shown
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import ATTACKERS, interval, percent, sharing, title
+from gazeleak.report.wording import attacker_label, interval, judged, percent, sharing, title
 
 WAYS = {"clean": "enrolled on clean data", "same": "retrained"}
 
@@ -25,7 +25,7 @@ def _delay(row: Any) -> str:
 def defences(table: pd.DataFrame) -> Display:
     """A line for each point, with the highest rate of each way to attack it."""
     groups = []
-    for (surface, protocol), rows in table.groupby(["surface", "protocol"], sort=False):
+    for (surface, protocol), rows in judged(table).groupby(["surface", "protocol"], sort=False):
         lines, windows = [], sorted(set(rows["window"]))
         # Every sweep starts from the same point, which the most thorough one stands for.
         bare = rows[rows["strength"] == 0]
@@ -79,12 +79,19 @@ def choices(table: pd.DataFrame) -> Display:
 
     rows = [cells(row) for row in table.to_dict("records")]
     return Display(
-        "The cheapest setting for each budget, chosen on half of the gallery's people. Its "
-        "rate (%), its utility and the outcome are those of the other half.",
+        "The cheapest setting for each budget. A defence is chosen on half of the gallery's "
+        "people, and its rate (%), its utility and the outcome are those of the other half. A "
+        "surface with no defence is judged on everyone.",
         ["Surface", "Outcome", "Setting", "Window", "Budget", "Top-1", "Utility"],
         [("", rows)] if rows else [],
         text_columns=3,
     )
+
+
+def _doubt(row: Any) -> str:
+    doubt = row.get("doubt")
+    is_given = isinstance(doubt, str) and doubt
+    return doubt if is_given else "its interval reaches the budget; more people would narrow that"
 
 
 def choice_text(row: Any) -> str:
@@ -99,13 +106,19 @@ def choice_text(row: Any) -> str:
     opening = {
         "under": f"The cheapest setting that meets {budget} is: {_setting(row)}.",
         "undecided": f"No setting is shown to meet {budget}. The cheapest candidate "
-        f"({_setting(row)}) has an interval that reaches it; more people would narrow that.",
+        f"({_setting(row)}) is undecided, since {_doubt(row)}.",
         "over": f"No setting is shown to meet {budget}. The cheapest candidate ({_setting(row)}) "
         "is over it on other people.",
     }[outcome]
+    among = (
+        f"It was chosen on {row['n_choosing']} people. On the other {row['n_reported']}"
+        if row["n_choosing"]
+        else f"On all {row['n_reported']} people"
+    )
     text = (
-        f"{opening} It was chosen on {row['n_choosing']} people. On the other {row['n_reported']}, "
-        f"the {ATTACKERS[row['attacker']]} ({WAYS[row['enrolled_on']]}, reading {row['reads']}) "
+        f"{opening} {among}, "
+        f"the {attacker_label(row['attacker'])} ({WAYS[row['enrolled_on']]}, reading "
+        f"{row['reads']}) "
         f"names {percent(row['value'])}% {interval(row['low'], row['high'])} under "
         f"{row['protocol']} ({sharing(pd.DataFrame([row]))}; chance {percent(row['chance'])}%)."
     )

@@ -6,14 +6,18 @@ from typing import Any
 
 import pandas as pd
 
+from gazeleak.config.attackers import HIGHEST, PROBES
+from gazeleak.config.protocols import is_rotated
 from gazeleak.config.surfaces import surface_info
 from gazeleak.report.wording import (
-    ATTACKERS,
     METRICS,
+    attacker_label,
     headline,
     interval,
+    judged,
     main_rows,
     p_value,
+    papers_rows,
     percent,
     sharing,
     title,
@@ -62,23 +66,32 @@ INTERVALS = (
 
 
 def ladder_table(leakage: pd.DataFrame) -> pd.DataFrame:
-    """The headline rows of leakage.csv, with each surface's level and boundary."""
-    rows = headline(main_rows(leakage))
+    """The headline rows of leakage.csv and then the papers', with each level and boundary."""
+    main = main_rows(leakage)
+    rows = pd.concat([headline(judged(main)), papers_rows(main)])
+    rows = rows[~rows.index.duplicated()]
     infos = [surface_info(surface) for surface in rows["surface"]]
     return rows.assign(level=[i.level for i in infos], boundary=[i.boundary for i in infos])
 
 
 def ladder(leakage: pd.DataFrame) -> Display:
+    return _by_surface(headline(judged(main_rows(leakage))))
+
+
+def probes(leakage: pd.DataFrame) -> Display:
+    return _by_surface(papers_rows(main_rows(leakage)))
+
+
+def _by_surface(rows: pd.DataFrame) -> Display:
     def cells(row: Any) -> list[str]:
         size = (
             f"{row.dimension}-way" if surface_info(row.surface).kind == "token" else row.dimension
         )
         return [title(row.surface), str(size), *rate_cells(row)]
 
-    rows = headline(main_rows(leakage))
     by_attacker = rows.groupby("attacker", sort=False)["surface"].unique()
     attacker = " and ".join(
-        f"the {ATTACKERS[str(name)]}"
+        f"the {attacker_label(name)}"
         + (f" ({', '.join(surfaces)})" if len(by_attacker) > 1 else "")
         for name, surfaces in by_attacker.items()
     )
@@ -94,6 +107,10 @@ def leakage(table: pd.DataFrame) -> Display:
         metric = row.metric + (f", window {row.window}" if row.window > 1 else "")
         return [row.surface, row.attacker, metric, *rate_cells(row)]
 
+    is_probe = table["attacker"].isin(["supcon", *PROBES]) & ~table["protocol"].map(
+        is_rotated
+    ).astype(bool)
+    table = table[is_probe | (table["attacker"] == HIGHEST) | (table["metric"] == "top1")]
     alarms = ", ".join(f"{100 * rate:g}%" for rate in table["false_alarms"].dropna().unique())
     meanings = {
         "bits": "bits is not in percent: it is how far the log-loss beats the prior's, and is "
@@ -105,7 +122,13 @@ def leakage(table: pd.DataFrame) -> Display:
     }
     explained = [text for metric, text in meanings.items() if metric in set(table["metric"])]
     return Display(
-        " ".join([f"Identification (%) by every attacker and metric. {INTERVALS}", *explained]),
+        " ".join(
+            [
+                "Identification (%) by every attacker; leakage.csv has further metrics.",
+                INTERVALS,
+                *explained,
+            ]
+        ),
         ["Surface", "Attacker", "Metric", "Value", *RATE_HEADER],
         grouped(table, protocol_heading, cells),
         text_columns=3,
@@ -199,6 +222,7 @@ Shown = dict[str, tuple[str, Callable[[pd.DataFrame], Display]]]  # name: (its t
 
 COMMON: Shown = {
     "ladder": ("leakage", ladder),
+    "probes": ("leakage", probes),
     "leakage": ("leakage", leakage),
     "equivalence": ("equivalence", equivalence),
     "people": ("people", people),

@@ -4,11 +4,13 @@ import math
 
 import pandas as pd
 
+from gazeleak.config.attackers import HIGHEST
 from gazeleak.config.surfaces import surface_info
 from gazeleak.report.wording import (
-    ATTACKERS,
+    attacker_label,
     headline,
     interval,
+    judged,
     main_rows,
     people_or_recordings,
     percent,
@@ -44,13 +46,14 @@ UNCERTAIN = (
 def identification(leakage: pd.DataFrame) -> list[tuple[str, str]]:
     """(protocol, finding): the highest rate of any attacker, and where none beat chance."""
     findings = []
-    for protocol, rows in main_rows(leakage).groupby("protocol", sort=False):
+    for protocol, rows in _highest_rows(leakage).groupby("protocol", sort=False):
         best = rows.sort_values("value", ascending=False, kind="stable").iloc[0]
+        attacker = best["chosen"] if best["attacker"] == HIGHEST else best["attacker"]
         text = (
             f"The highest rate is {percent(best['value'])}% ({percent(best['low'])} to "
             f"{percent(best['high'])}%) among {best['n_people']} {people_or_recordings(rows)}, "
             f"where chance is {percent(best['chance'])}%: {title(best['surface'])}, by the "
-            f"{ATTACKERS[best['attacker']]}. {MEANING.get(sharing(rows), UNCERTAIN)}"
+            f"{attacker_label(attacker)}. {MEANING.get(sharing(rows), UNCERTAIN)}"
         )
         findings.append(
             (str(protocol), " ".join(filter(None, [text, _outdone(rows), _against_chance(rows)])))
@@ -60,7 +63,7 @@ def identification(leakage: pd.DataFrame) -> list[tuple[str, str]]:
 
 def boundaries(leakage: pd.DataFrame) -> list[tuple[str, str]]:
     """(boundary, finding): the most that any attacker read there, under each protocol."""
-    rows = main_rows(leakage)
+    rows = _highest_rows(leakage)
     where = rows["surface"].map(lambda name: surface_info(name).boundary)
     findings = []
     for boundary, crossing in rows.groupby(where, sort=False):
@@ -75,12 +78,20 @@ def boundaries(leakage: pd.DataFrame) -> list[tuple[str, str]]:
     return findings
 
 
+def _highest_rows(leakage: pd.DataFrame) -> pd.DataFrame:
+    """An archive of format 1 has no attacker `highest`, so all its attackers' rows stand in."""
+    rows = judged(main_rows(leakage))
+    return headline(rows) if HIGHEST in set(rows["attacker"]) else rows
+
+
 def _outdone(rows: pd.DataFrame) -> str:
     """A warning where the attacker that the tables feature is clearly not the strongest."""
     featured, highest = (pick(rows).set_index("surface") for pick in (headline, strongest))
     cases = [
-        f"{surface_info(str(name)).title} ({ATTACKERS[row['attacker']]} {percent(row['value'])}%, "
-        f"{ATTACKERS[featured['attacker'][str(name)]]} {percent(featured['value'][str(name)])}%)"
+        f"{surface_info(str(name)).title} ({attacker_label(row['attacker'])} "
+        f"{percent(row['value'])}%, "
+        f"{attacker_label(featured['attacker'][str(name)])} "
+        f"{percent(featured['value'][str(name)])}%)"
         for name, row in highest.iterrows()
         if row["value"] > featured["value"][str(name)] + CLEARLY_MORE
     ]

@@ -61,7 +61,8 @@ DEFENCE_PARTS = [
         "frontier",
         "Each line is one defence, from none through the strengths written beside it. A point is "
         "the highest rate of any attacker, enrolled on clean data or retrained on defended data, "
-        "and its bar is that rate's 95% interval over people. No formal guarantee is claimed.",
+        "and its bar is a 95% interval over people that allows for all that were tried. No formal "
+        "guarantee is claimed.",
         "defences",
     ),
     Part("The choice for the budget", table="defences_choice"),
@@ -85,9 +86,11 @@ SECTIONS = {
                 "The ladder",
                 "ladder",
                 "How often an attacker who has enrolled every gallery person names the right one "
-                "from a single frame.",
+                "from a single frame. A bar is the highest rate of all the attackers. A rotated "
+                "protocol evaluates every recording or session in turn.",
                 "ladder",
             ),
+            Part("The paper's probe", table="probes", folded=True),
             Part("Crop against lensless measurement", table="equivalence"),
             Part(
                 "Identification against gaze error",
@@ -130,10 +133,12 @@ SECTIONS = {
                 "The ladder",
                 "ladder",
                 "How often an attacker who has enrolled everyone names the right person from one "
-                "segment. An action encoder's embedding is valid only under the split that "
-                "trained it.",
+                "segment. A bar is the highest rate of all the attackers, on the surface or on "
+                "what can be worked out from it. A rotated protocol evaluates every segment in "
+                "turn.",
                 "ladder",
             ),
+            Part("The paper's attacker", table="probes", folded=True),
             Part("Action recognition", "utility", "Higher is better.", "utility"),
             Part("Re-identification", "privacy", "Lower is better."),
             Part(
@@ -166,7 +171,7 @@ SECTIONS = {
             _both(
                 "Surfaces and boundaries",
                 "surfaces",
-                "Each surface is shown alone to the same attacker. L7 has the highest rate from "
+                "Each surface is shown alone to the same attackers. L7 has the highest rate from "
                 "the longest tiles.",
                 folded=False,
             ),
@@ -219,13 +224,18 @@ SECTIONS = {
         "",
         TABLE,
         [
-            Part("Attackers", "strongest", "How often each names the right person."),
+            Part(
+                "Attackers",
+                "strongest",
+                "How often each attacker names the right person. The interval of the highest "
+                "attack allows for how many were tried.",
+            ),
             Part(
                 "More guesses, fewer people, and who is exposed",
                 "curves",
-                "By the strongest attacker, with 95% intervals over people. Smaller galleries are "
-                "drawn from its scores on the whole one. One person's rate rests on few samples, "
-                "so the highest is likely too high; curves.csv names them.",
+                "By the attacker that does best, with 95% intervals over people. Smaller "
+                "galleries are drawn from its scores on the whole one. One person's rate rests on "
+                "few samples, so the highest is likely too high; curves.csv names them.",
             ),
             Part("Checks", table="checks"),
             Part("Threat model", table="threat"),

@@ -8,7 +8,7 @@ import pandas as pd
 from gazeleak.config.surfaces import LENSLESS
 from gazeleak.io.results import caveats
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import ATTACKERS, headline, main_rows, percent, sharing
+from gazeleak.report.wording import attacker_label, headline, judged, main_rows, percent, sharing
 
 RATE = ["attacker", "protocol", "window", "value", "low", "high", "chance"]
 
@@ -31,7 +31,7 @@ def threat_table(sources: Sources, settings: Mapping[str, Any]) -> pd.DataFrame:
     apart = (
         "none of them in the gallery" if who == "people" else "whose people the gallery may share"
     )
-    probes = ", ".join(ATTACKERS[name] for name in settings["attackers"])
+    probes = ", ".join(map(attacker_label, settings["attackers"]))
     rows += [
         ("Encoders", f"may learn from {trainees} {who}, {apart}"),
         ("Architecture, weights", "the attacker knows the first and lacks the second"),
@@ -45,7 +45,7 @@ def threat_table(sources: Sources, settings: Mapping[str, Any]) -> pd.DataFrame:
 
 def surfaces_table(sources: Sources) -> pd.DataFrame:
     """The numbered surfaces, each with its headline rate under the run's first protocol."""
-    ladder = headline(main_rows(sources.table("leakage")))
+    ladder = headline(judged(main_rows(sources.table("leakage"))))
     ladder = ladder[ladder["protocol"].isin(ladder["protocol"][:1])].set_index("surface")
     rows = []
     for name, info in LENSLESS.items():

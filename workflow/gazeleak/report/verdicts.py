@@ -5,14 +5,15 @@ from typing import Any
 
 import pandas as pd
 
+from gazeleak.config.attackers import HIGHEST
 from gazeleak.report.findings import MEANING, UNCERTAIN
-from gazeleak.report.wording import percent, sharing
+from gazeleak.report.wording import attacker_label, judged, percent, sharing
 
 
 def verdict_findings(verdict: Mapping[Any, Any], leakage: pd.DataFrame) -> list[tuple[str, str]]:
-    """The verdict, and then the strongest attacker under each protocol."""
-    wanted = {"attacker": "strongest", "metric": "top1", "window": verdict["window"]}
-    rows = leakage[(leakage[list(wanted)] == pd.Series(wanted)).all(axis=1)]
+    """The verdict, and then the highest attack under each protocol."""
+    wanted = {"attacker": HIGHEST, "metric": "top1", "window": verdict["window"]}
+    rows = judged(leakage[(leakage[list(wanted)] == pd.Series(wanted)).all(axis=1)])
     findings = [(str(key), _protocol(row)) for key, row in rows.groupby("protocol", sort=False)]
     if apart := _recordings_told_apart(rows):
         findings.append(("Sessions", apart))
@@ -47,8 +48,8 @@ def _recordings_told_apart(rows: pd.DataFrame) -> str:
 
 def verdict_text(verdict: Mapping[Any, Any]) -> str:
     text = (
-        f"under {verdict['protocol']}, at a window of {verdict['window']}, the strongest attacker "
-        f"is {verdict['attacker']}: {_rate(verdict)}"
+        f"under {verdict['protocol']}, at a window of {verdict['window']}, the highest rate "
+        f"comes from the {attacker_label(verdict['attacker'])}: {_rate(verdict)}"
     )
     if pd.isna(verdict["outcome"]):
         return f"No budget was given. {text[0].upper()}{text[1:]}"

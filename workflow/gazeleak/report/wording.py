@@ -4,28 +4,31 @@ from typing import Any
 
 import pandas as pd
 
+from gazeleak.config.attackers import ATTACKERS, DERIVED, HIGHEST, PROBES, attacker_info
+from gazeleak.config.protocols import ROTATED
 from gazeleak.config.surfaces import surface_info
 
 SYNTHETIC = "Synthetic data: these figures describe the built-in generator, not real people."
 RECORDINGS = "Recordings, not people, were identified, and training and gallery may share people."
 NO_ATTACKS = "the data support none of the chosen protocols"
 NO_ACTIONS = "no action could be learnt and tested on these data"
+PAPERS = ["supcon", "mlp", "linear"]  # the papers' own attackers
 # A surface's headline attacker is the first of these that attacked it.
-ATTACKERS = {
-    "supcon": "SupCon encoder",
-    "mlp": "MLP probe",
-    "linear": "linear probe",
-    "knn": "nearest neighbours",
-    "whitened": "whitened attacker",
-    "forest": "forest",
-    "strongest": "strongest attacker",
-}
+FEATURED = list(dict.fromkeys([HIGHEST, *PAPERS, *ATTACKERS]))
 METRICS = {"top1": "top-1", "top5": "top-5", "balanced": "balanced", "map_at_r": "mAP@R"}
 
 
 def title(surface: Any) -> str:
     """What a surface is called. A name that the catalogue lacks stands for itself."""
     return surface_info(str(surface)).title
+
+
+def attacker_label(name: Any) -> str:
+    """`name` may say what the attacker read, as the column `chosen` does: `cosine on heatmap`."""
+    attacker, _, reads = str(name).partition(" on ")
+    if attacker.startswith(DERIVED) and ":" not in attacker:
+        return f"highest attack on {attacker.removeprefix(DERIVED)}"
+    return attacker_info(attacker).label + (f" on {reads}" if reads else "")
 
 
 def people_or_recordings(rows: pd.DataFrame) -> str:
@@ -40,12 +43,29 @@ def main_rows(leakage: pd.DataFrame, metric: str = "top1") -> pd.DataFrame:
 
 def headline(rows: pd.DataFrame) -> pd.DataFrame:
     """Each surface's rows of its headline attacker."""
-    rank = rows["attacker"].map({name: i for i, name in enumerate(ATTACKERS)})
+    rank = rows["attacker"].map({name: i for i, name in enumerate(FEATURED)})
     return rows[rank == rank.groupby(rows["surface"]).transform("min")]
 
 
+def judged(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows that verdicts rest on: those of rotated protocols, if the results have any."""
+    is_rotated = rows["protocol"].astype(str).str.endswith(ROTATED)
+    return rows[is_rotated] if is_rotated.any() else rows
+
+
+def papers_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    """For each surface, the rows of its paper's attacker under the single splits."""
+    single = rows[~rows["protocol"].astype(str).str.endswith(ROTATED)]
+    probes = single[single["attacker"].isin(["supcon", *PROBES])]
+    # A probe that only the panel ran has one seed, and gives way to those that the config names.
+    return headline(
+        probes[probes["n_seeds"] == probes.groupby("surface")["n_seeds"].transform("max")]
+    )
+
+
 def strongest(rows: pd.DataFrame) -> pd.DataFrame:
-    """The row with the highest rate for each protocol and surface."""
+    """The row with the highest rate for each protocol and surface: `highest`, if it is there."""
+    rows = headline(rows) if HIGHEST in set(rows["attacker"]) else rows
     return rows.loc[sorted(rows.groupby(["protocol", "surface"])["value"].idxmax())]
 
 

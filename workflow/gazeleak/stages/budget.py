@@ -1,33 +1,37 @@
-"""The target `budget`: every attacker on each surface that has a budget, and the verdicts."""
+"""The target `budget`: the verdict on each surface that has a budget, from the ladder's attacks."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 
-from gazeleak.config.surfaces import ALL_ATTACKERS
+from gazeleak.config.protocols import both_forms
+from gazeleak.config.surfaces import derived_from
 from gazeleak.dag.plan import Plan
-from gazeleak.dag.stage import File
+from gazeleak.dag.stage import File, pick
+from gazeleak.stages.panel import budgets_of, judged_protocols
 from gazeleak.stages.presentation import tabulate
 
-# From a surface and the changes to its attack: the scores, and those of attackers fitted elsewhere.
-Attack = Callable[..., tuple[list[File], list[File]]]
 
-
-def judge(plan: Plan, study: str, surfaces: Collection[str], attack: Attack) -> list[File]:
+def judge(
+    plan: Plan, study: str, surfaces: Collection[str], attacks: Callable[[str], list[File]]
+) -> list[File]:
+    """`attacks` gives all the stored attacks on a surface."""
     config = plan.config
-    budgets = {name: rate for name, rate in config.budget.surfaces.items() if name in surfaces}
-    audit = getattr(config, study).audit
-    protocols = [config.budget.protocol] if config.budget.protocol else audit.protocols
-    changes = {"attackers": ALL_ATTACKERS, "protocols": protocols, "seeds": audit.seeds[:1]}
-    inputs: Mapping[str, list[File]] = {
-        f"{kind}:{name}": files
-        for name in budgets
-        for kind, files in zip(("scores", "rivals"), attack(name, **changes), strict=True)
-    }
-    if not budgets:
+    if not (budgets := budgets_of(config, study, surfaces)):
         return []
-    settings = {"budgets": budgets, "window": config.budget.window, "statistics": config.statistics}
-    name, tables = f"judge_{study}_budget", {"table": "budget"}
-    return [
-        *tabulate(
-            plan, study, name, "judge_budget", tables, settings=settings, inputs=inputs
-        ).values()
-    ]
+    tables = tabulate(
+        plan,
+        study,
+        f"judge_{study}_budget",
+        "judge_budget",
+        {"table": "budget"},
+        settings={
+            "budgets": budgets,
+            "protocols": both_forms(judged_protocols(config, study)),
+            **pick(config.budget, "window"),
+            **pick(config, "statistics"),
+        },
+        inputs={
+            f"scores:{name}": [file for read in derived_from(study, name) for file in attacks(read)]
+            for name in budgets
+        },
+    )
+    return list(tables.values())

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gazeleak.config.defences import KEYS, OPTICS, Sweep, key_of, sweeps_of
+from gazeleak.config.protocols import both_forms
 from gazeleak.config.schema.defences import OwnDefence
 from gazeleak.config.surfaces import LENSLESS
 from gazeleak.config.variants import FIXED, vary
@@ -14,14 +15,16 @@ from gazeleak.dag.plan import Plan
 from gazeleak.dag.stage import File, Stage, pick
 from gazeleak.io.errors import bad_input
 from gazeleak.stages import frames, ladder, streams, surfaces
-from gazeleak.stages.attacks import probe_cost, probing, view_of
+from gazeleak.stages.attacks import probe_cost, view_of
 from gazeleak.stages.own_surfaces import module_files
+from gazeleak.stages.panel import judged_protocols, paneling
 from gazeleak.stages.presentation import Section, tabulate
 from gazeleak.stages.run import SOURCE_KEYS, Run
 from gazeleak.stages.streams import StreamsRun
 
 # Those of the ladder that a device has, and that are stored.
 DEFENDED = [name for name, info in LENSLESS.items() if not info.view_of and "true" not in name]
+PANEL_FITS = 8  # a point's folds and attackers take about as long as so many fits of the probes
 UNITS = {
     "lensless": {"utility_metric": "angular_error", "delay_unit": "frames"},
     "streams": {"utility_metric": "top1", "delay_unit": "seconds"},
@@ -50,7 +53,7 @@ def _protocols(plan: Plan, study: str, surface: str) -> tuple[list[str], list[st
     judged: list[str] = []
     usual = getattr(plan.config, study).audit.protocols
     if _budget(plan, surface) is not None:
-        judged = [plan.config.budget.protocol] if plan.config.budget.protocol else usual
+        judged = judged_protocols(plan.config, study)
     usual = ["cross_session", *usual, *judged]
     alien = {"tiles", "segments"} if study == "lensless" else {"blocks", "max_gap"}
     names = [name for name in (usual if chosen == "auto" else chosen) if name not in alien]
@@ -61,6 +64,14 @@ def _protocols(plan: Plan, study: str, surface: str) -> tuple[list[str], list[st
     return names, [name for name in names if chosen == "auto" and name not in judged]
 
 
+def _judged(plan: Plan, study: str, surface: str) -> list[str]:
+    """Those that the choice rests on. For a surface with a budget, they are that budget's."""
+    swept, _ = _protocols(plan, study, surface)
+    has_budget = _budget(plan, surface) is not None and plan.config.defences.protocols == "auto"
+    named = [name for name in judged_protocols(plan.config, study) if name in swept]
+    return both_forms(named if has_budget and named else swept)
+
+
 def _sweep(
     plan: Plan, study: str, job: str, sweeps: Sequence[Sweep], settings: Any, **fields: Any
 ) -> Stage:
@@ -68,6 +79,8 @@ def _sweep(
     config, own = plan.config, sweeps[0].own
     protocols, spare = _protocols(plan, study, sweeps[0].surface)
     audit, further = getattr(config, study).audit, config.defences.further_attackers
+    attacking, modules = paneling(config, [*audit.attackers, *further])
+    files = [*both_forms(protocols), "utility"]
     name = "keys" if key_of(sweeps[0].name) in KEYS else sweeps[0].name
     return plan.add(
         Stage(
@@ -77,9 +90,9 @@ def _sweep(
             settings={
                 **settings,
                 **UNITS[study],
-                **probing(config, [*audit.attackers, *further]),
-                **pick(audit, "attackers", "seeds"),
-                "further": further,
+                **attacking,
+                **pick(audit, "seeds"),
+                "windows": list(dict.fromkeys([config.defences.window, config.budget.window])),
                 "surface": sweeps[0].surface,
                 "sweeps": {sweep.name: sweep.strengths for sweep in sweeps},
                 "own": own
@@ -94,18 +107,19 @@ def _sweep(
                 **fields.pop("context", {}),
             },
             outputs={
-                sweep.name: [f"defences/{sweep.name}/{n}.parquet" for n in [*protocols, "utility"]]
+                sweep.name: [f"defences/{sweep.name}/{n}.parquet" for n in files]
                 for sweep in sweeps
             },
+            modules=modules,
             **fields,
         )
     )
 
 
 def _probing_cost(samples: float, width: float, fits: int, memory: float, seconds: float) -> Cost:
-    """`fits` are those of all points, and `memory` and `seconds` what defending adds."""
+    """`fits` counts each point's surfaces, and `memory` and `seconds` what defending adds."""
     cost = probe_cost(samples, width, fits)
-    return Cost(cost.memory + memory, cost.seconds + seconds, 2 * cost.disk, uses_device=True)
+    return Cost(cost.memory + memory, PANEL_FITS * cost.seconds + seconds, 1e7, uses_device=True)
 
 
 def _optics(run: Run, sweeps: Sequence[Sweep]) -> Stage:
@@ -124,7 +138,7 @@ def _optics(run: Run, sweeps: Sequence[Sweep]) -> Stage:
         **pick(optics, "noise", "noise_seed"),
         **pick(run.settings, "reconstruction"),
     }
-    fits = 2 * (points + 1) * len(run.settings.audit.seeds)
+    fits = 2 * (points + 1)
     memory = 8 * width * run.survey.frames + 40 * width**2 + 500 * run.pixels * 36
     seconds = points * 1e-6 * run.pixels * run.survey.frames
     cost = _probing_cost(run.gallery_frames, width, fits, memory, seconds)
@@ -163,7 +177,7 @@ def _surface(run: Run, sweep: Sweep) -> Stage:
         inputs["psf"] = frames.psf(run)["psf"]
         settings |= {**frames.resizing(run), **pick(run.settings, "reconstruction")}
     width = surfaces.pixel_count(run) if sweep.surface in DEFENDED[:3] else 512
-    fits = len(sweep.strengths) * len(run.settings.audit.seeds)
+    fits = len(sweep.strengths)
     memory, seconds = (
         24 * width * run.survey.frames,
         2e-3 * run.survey.frames * len(sweep.strengths),
@@ -196,17 +210,17 @@ def streams_section(run: StreamsRun) -> Section:
     actions = streams.train(run, "raw")
     inputs["actions"] = actions["scores"]
     shared = {
-        "view": [["impute"]],
+        "view": [],
         "options": {"raw": {}, **pick(settings, "engineered", "heatmap")},
         **pick(settings, "encoders"),
         **pick(settings.audit, "split_seed"),
     }
     stages = []
     for sweep in sweeps:
-        points, seeds = len(sweep.strengths), len(settings.audit.seeds)
+        points = len(sweep.strengths)
         memory = actions.cost.memory + 4 * run.stored_bytes("raw")
         seconds = 3 * points * actions.cost.seconds
-        cost = _probing_cost(run.seconds / 5, 512, 3 * points * seeds, memory, seconds)
+        cost = _probing_cost(run.seconds / 5, 512, 3 * points, memory, seconds)
         fields: dict[str, Any] = {"inputs": inputs, "cost": cost, "priority": 1}
         stages.append(_sweep(plan, "streams", "sweep_streams", [sweep], shared, **fields))
     people = streams.section(run).tables["people"]
@@ -234,7 +248,7 @@ def _section(
         {"table": "defences", "choice": "defences_choice", "notes": "defences_notes"},
         settings={
             "sweeps": [sweep.name for sweep in sweeps],
-            "windows": sorted({1, defences.window, config.budget.window}),
+            "judged": {sweep.surface: _judged(plan, study, sweep.surface) for sweep in sweeps},
             "budgets": {
                 sweep.surface: _budget(plan, sweep.surface) or defences.budget for sweep in sweeps
             },

@@ -6,7 +6,7 @@ from gazeleak.config.surfaces import LENSLESS
 from gazeleak.config.variants import GENERATED_PSFS, own_surfaces
 from gazeleak.dag.stage import File, pick
 from gazeleak.stages import encoders, frames, surfaces
-from gazeleak.stages.attacks import attack
+from gazeleak.stages.attacks import attack, attack_with_panel
 from gazeleak.stages.presentation import Section, provenance, tabulate
 from gazeleak.stages.run import Run
 
@@ -19,6 +19,11 @@ def scores(run: Run) -> dict[str, list[File]]:
 
 
 @cache
+def panels(run: Run) -> dict[str, list[File]]:
+    return {surface: attack_with_panel(run, surface) for surface in scores(run)}
+
+
+@cache
 def errors(run: Run) -> list[File]:
     return surfaces.gaze_errors(run, list(LENSLESS))
 
@@ -27,6 +32,7 @@ def _tables(run: Run) -> dict[str, File]:
     table = partial(tabulate, run.plan, "lensless")
     statistics = pick(run.plan.config, "statistics")
     attacks = [file for files in scores(run).values() for file in files]
+    counted = [file for files in panels(run).values() for file in files]
     psf = run.settings.optics.psf
     psf = f"'{psf}'" if psf in GENERATED_PSFS else "measured"
     models = [file for model in encoders.MODELS.values() for file in encoders.train(run, model)]
@@ -35,8 +41,8 @@ def _tables(run: Run) -> dict[str, File]:
             "measure_leakage",
             "measure_leakage",
             {"table": "leakage"},
-            settings=statistics,
-            inputs={"scores": attacks},
+            settings={**statistics, "study": "lensless"},
+            inputs={"scores": attacks, "panels": counted},
         ),
         **table(
             "compare_surfaces",
@@ -51,7 +57,9 @@ def _tables(run: Run) -> dict[str, File]:
             {"table": "utility"},
             inputs={"errors": errors(run)},
         ),
-        **provenance(run.plan, "lensless", frames.samples(run), attacks, run.survey.files),
+        **provenance(
+            run.plan, "lensless", frames.samples(run), attacks + counted, run.survey.files
+        ),
         **table(
             "collect_training",
             "collect_training",
@@ -65,7 +73,7 @@ def _tables(run: Run) -> dict[str, File]:
             settings={"notes": [CAPTURED if run.captured else f"The PSF is {psf}."]},
             inputs={
                 "samples": frames.samples(run),
-                "scores": attacks,
+                "scores": attacks + counted,
                 "psf": frames.psf(run)["psf"],
             },
         ),
@@ -133,5 +141,5 @@ def section(run: Run) -> Section:
             "gaze_split": ["gaze_split", "forward_model"],
             "training": ["training", "people"],
         },
-        typeset=["ladder", "leakage", "equivalence", "utility", "people"],
+        typeset=["ladder", "probes", "leakage", "equivalence", "utility", "people"],
     )

@@ -5,16 +5,19 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 from gazeleak.config.schema.streams import Streams
-from gazeleak.config.surfaces import ACTION_EMBEDDINGS, REPRESENTATIONS, describe_surface
+from gazeleak.config.surfaces import ACTION_EMBEDDINGS, LOGGED, REPRESENTATIONS, describe_surface
 from gazeleak.dag.costs import Cost
 from gazeleak.dag.plan import Plan
 from gazeleak.dag.stage import File, Stage, pick
 from gazeleak.dag.survey import Files, survey_recordings
 from gazeleak.stages import published
-from gazeleak.stages.attacks import probe_cost, probing
+from gazeleak.stages.attacks import probe_cost, probe_modules, probing
+from gazeleak.stages.panel import judged_protocols, panel
 from gazeleak.stages.presentation import Section, provenance, tabulate
 
 PROBED = [*REPRESENTATIONS, *ACTION_EMBEDDINGS]
+ATTACKED = [LOGGED, *PROBED]
+LOGGED_RATE = 250  # Hz; a guess, since the files are not read until their job runs
 TRAINING_SECONDS = 2e-4  # per second of recording, epoch and seed, on one core
 
 
@@ -38,6 +41,7 @@ class StreamsRun:
         """Of one representation; that of the clean segments is about that of `raw`."""
         heatmap = self.settings.heatmap
         per_second = {"heatmap": heatmap.size**2 / heatmap.window, "engineered": 50}
+        per_second[LOGGED] = 10 * LOGGED_RATE
         return 4 * self.seconds * per_second.get(surface, 12 * self.settings.cleaning.rate)
 
     def add(self, name: str, job: str, **fields: Any) -> Stage:
@@ -47,6 +51,7 @@ class StreamsRun:
 @cache
 def index(run: StreamsRun) -> Stage:
     settings, source = run.settings, run.settings.recordings.source
+    logged = run.stored_bytes(LOGGED)
     readers = {
         "synthetic": settings.synthetic,
         "manifest": settings.format,
@@ -57,6 +62,7 @@ def index(run: StreamsRun) -> Stage:
         "index_segments",
         settings={
             "source": source,
+            "logged": describe_surface(LOGGED),
             "reader": readers.get(source),
             "data": run.survey[0].fingerprint,
             **pick(settings, "cleaning", "labels"),
@@ -65,9 +71,14 @@ def index(run: StreamsRun) -> Stage:
         outputs={
             "samples": ["samples.parquet"],
             "clean": ["clean.parquet"],
+            "logged": [f"surfaces/{LOGGED}.parquet"],
             "account": ["tables/cleaning.csv"],
         },
-        cost=Cost(5e8 + 4 * run.stored_bytes("raw"), 0.005 * run.seconds, run.stored_bytes("raw")),
+        cost=Cost(
+            5e8 + 4 * run.stored_bytes("raw") + logged,
+            0.005 * run.seconds,
+            run.stored_bytes("raw") + logged,
+        ),
         is_check=True,
         priority=2,
     )
@@ -129,36 +140,49 @@ def train(run: StreamsRun, surface: str, protocol: str | None = None) -> Stage:
     )
 
 
-def _probe(run: StreamsRun, name: str, part: str = "", **changes: Any) -> list[File]:
-    """`changes` replace the config's `protocols`, `attackers` or `seeds`, in a job named `part`."""
-    config, represented = run.plan.config, name.removesuffix("_embedding")
-    audit = run.settings.audit.model_copy(update=changes)
-    surface = represent(run, name) if name == represented else train(run, represented)["embedding"]
-    fits, folder = len(audit.protocols) * len(audit.seeds), f"attacks/{name}/{part}".rstrip("/")
+def _inputs(run: StreamsRun, name: str) -> dict[str, list[File]]:
+    if name == LOGGED:
+        surface = index(run)["logged"]
+    elif name in REPRESENTATIONS:
+        surface = represent(run, name)
+    else:
+        surface = train(run, name.removesuffix("_embedding"))["embedding"]
+    return {"samples": index(run)["samples"], "surface": surface}
+
+
+def _probe(run: StreamsRun, name: str) -> list[File]:
+    config, audit = run.plan.config, run.settings.audit
+    fits = len(audit.protocols) * len(audit.seeds)
     return run.add(
-        f"attack_{name}_{part}".rstrip("_"),
+        f"attack_{name}",
         "attack",
         settings={
             "surface": name,
             "view": [["impute"]],
             "windows": [1],
-            "checked": True,
             **pick(audit, "protocols", "seeds", "split_seed"),
             **probing(config, audit.attackers),
         },
         context={"probes": config.attackers, "variant": "main", **pick(config, "device")},
-        inputs={"samples": index(run)["samples"], "surface": surface},
-        outputs={"scores": [f"{folder}/{protocol}.parquet" for protocol in audit.protocols]},
+        inputs=_inputs(run, name),
+        outputs={"scores": [f"attacks/{name}/{protocol}.parquet" for protocol in audit.protocols]},
+        modules=probe_modules(audit.attackers),
         cost=probe_cost(run.seconds / 5, 2 * run.settings.heatmap.size**2, fits),
     )["scores"]
 
 
-def for_budget(run: StreamsRun, name: str, **changes: Any) -> tuple[list[File], list[File]]:
-    """The probes' scores, and those of the identity encoders, which may do better."""
-    single_folds = [protocol for protocol in changes["protocols"] if protocol != "leave_block_out"]
-    protocols = single_folds if name in REPRESENTATIONS else []
+def _panel(run: StreamsRun, name: str) -> list[File]:
+    config, segments = run.plan.config, run.seconds / run.settings.cleaning.window
+    is_moving = name in (LOGGED, "raw")
+    size = segments, 12 * config.attackers.dynamics.kernels if is_moving else 512
+    return panel(run.add, config, "streams", name, [], size, _inputs(run, name), name in PROBED)
+
+
+def for_budget(run: StreamsRun, name: str) -> list[File]:
+    """Every attack on a surface: the panel's, the probes' and the identity encoders'."""
+    protocols = judged_protocols(run.plan.config, "streams") if name in REPRESENTATIONS else []
     rivals = [train(run, name, protocol)["scores"][0] for protocol in protocols]
-    return _probe(run, name, "budget", **changes), rivals
+    return [*_panel(run, name), *(_probe(run, name) if name in PROBED else []), *rivals]
 
 
 def _tables(run: StreamsRun) -> dict[str, File]:
@@ -171,18 +195,20 @@ def _tables(run: StreamsRun) -> dict[str, File]:
     action = [stage["scores"][0] for stage in actions.values()]
     identity = [stage["scores"][0] for stage in identities]
     attacks = [*identity, *(f for name in PROBED for f in _probe(run, name))]
+    counted = [file for name in ATTACKED for file in _panel(run, name)]
     models = [stage["model"][0] for stage in [*actions.values(), *identities]]
     samples = {"samples": index(run)["samples"]}
     table = partial(tabulate, run.plan, "streams")
     measure = partial(table, settings=pick(run.plan.config, "statistics"))
     return {
-        **provenance(run.plan, "streams", index(run)["samples"], attacks, run.survey[0]),
+        **provenance(run.plan, "streams", index(run)["samples"], attacks + counted, run.survey[0]),
         "cleaning": index(run)["account"][0],
-        **measure(
+        **table(
             "measure_streams_leakage",
             "measure_leakage",
             {"table": "leakage"},
-            inputs={"scores": attacks},
+            settings={**pick(run.plan.config, "statistics"), "study": "streams"},
+            inputs={"scores": attacks, "panels": counted},
         ),
         **measure(
             "measure_actions", "measure_actions", {"table": "utility"}, inputs={"scores": action}
@@ -198,7 +224,7 @@ def _tables(run: StreamsRun) -> dict[str, File]:
             "describe_study",
             {"people": "people", "notes": "notes"},
             settings={"notes": [f"Head pose is {run.settings.cleaning.head_pose}."]},
-            inputs={**samples, "scores": attacks},
+            inputs={**samples, "scores": attacks + counted},
         ),
         **table(
             "collect_streams_training",
@@ -243,7 +269,7 @@ def section(run: StreamsRun) -> Section:
             "ladder": ["leakage", "people"],
             "representations": ["segment"],
         },
-        typeset=["ladder", "leakage", "equivalence", "utility", "parameters", "people"],
+        typeset=["ladder", "probes", "leakage", "equivalence", "utility", "parameters", "people"],
     )
 
 

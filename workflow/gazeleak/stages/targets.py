@@ -12,8 +12,8 @@ from gazeleak.dag.studies import enabled_studies
 from gazeleak.io.errors import bad_input, nearest
 from gazeleak.stages import archive, budget, controls, defences, ladder, streams, surfaces, variants
 from gazeleak.stages.archive import Pages
-from gazeleak.stages.attacks import attack
 from gazeleak.stages.own_surfaces import files_of
+from gazeleak.stages.panel import own_files
 from gazeleak.stages.presentation import page, shown
 from gazeleak.stages.run import Run
 
@@ -55,6 +55,9 @@ def plan_results(config: Config) -> tuple[Plan, Pages]:
         p for d in config.defences.own.values() for p in defences.files_of(d)
     ]
 
+    named = [a for study in studies for a in getattr(config, study).audit.attackers]
+    plan.inputs["attackers"] = own_files([*named, *config.defences.further_attackers])
+
     parts = [STUDIES[study](plan) for study in studies]
     judged = {name for file in plan.targets["budget"] for name in file.stage.settings["budgets"]}
     if unknown := [name for name in config.budget.surfaces if name not in judged]:
@@ -87,7 +90,7 @@ def _lensless(plan: Plan) -> Pages:
         plan,
         "lensless",
         ladder.scores(run),
-        lambda name, **changes: (attack(run, name, "budget", **changes), []),
+        lambda name: ladder.panels(run)[name] + ladder.scores(run)[name],
     )
     plan.inputs["surfaces"] = [path for name in settings.surfaces for path in files_of(run, name)]
     runs = [run, *map(run.varied, users_variants(settings))]
@@ -103,7 +106,7 @@ def _streams(plan: Plan) -> Pages:
     plan.amounts.append(f"{run.seconds / 3600:.1f} hours of recordings")
     main, further = streams.section(run), streams.published_section(run)
     attacks = partial(streams.for_budget, run)
-    plan.targets["budget"] += budget.judge(plan, "streams", streams.PROBED, attacks)
+    plan.targets["budget"] += budget.judge(plan, "streams", streams.ATTACKED, attacks)
     return {"report": [main], "controls": [further], "defences": [defences.streams_section(run)]}
 
 

@@ -12,6 +12,7 @@ from gazeleak.config.schema.streams import Cleaning
 from gazeleak.streams import clocks, placeholders, tidying
 from gazeleak.streams.corpus import Stream
 from gazeleak.streams.geometry import present
+from gazeleak.streams.logged import logged_segment
 from gazeleak.streams.order import in_order
 from gazeleak.streams.resampling import EYE, HEAD, clean_segment
 
@@ -22,7 +23,7 @@ STILL_HEAD = 2e-7
 
 @dataclass(frozen=True)
 class CleanFile:
-    """`segments` has the columns `values`, `dropped` (a cause, or nothing) and `has_head`."""
+    """`segments` has `values`, `logged`, `dropped` (a cause, or nothing) and `has_head`."""
 
     segments: pd.DataFrame
     samples: int
@@ -53,6 +54,13 @@ def clean_file(stream: Stream, rows: pd.DataFrame, settings: Cleaning) -> CleanF
     dropped = segments["dropped"].tolist()
     left_out = None if None in dropped else _why_unusable(tidy, ordered.time, lost, dropped)
     rate = clocks.rate_of(ordered.time)
+    logged = [
+        None
+        if cause
+        else logged_segment(tidy, ordered.time, rate or settings.rate, start, end, settings)
+        for start, end, cause in zip(segments["start"], segments["end"], dropped, strict=True)
+    ]
+    segments["logged"] = pd.Series(logged, dtype=object)
     return CleanFile(segments, len(stream.gaze.time), lost, left_out, rate, stream.doubts)
 
 

@@ -16,7 +16,7 @@ from gazeleak.streams import geometry
 from gazeleak.streams.classifier import Classifier
 from gazeleak.streams.networks import Backbone, build_head
 from gazeleak.streams.resampling import EYE, HEAD
-from gazeleak.streams.tasks import Setup
+from gazeleak.streams.tasks import Setup, weights_key
 from gazeleak.training.weights import load_weights, under
 
 ORDER = "YXZ"  # yaw, pitch, roll
@@ -45,15 +45,15 @@ def defend(
 
 
 def load_classifiers(
-    setup: Setup, weights: Mapping[str, Array], n_classes: int
+    setup: Setup, weights: Mapping[str, Array], n_classes: int, fold: int
 ) -> dict[int, Classifier]:
-    """The main run's, by seed."""
+    """The main run's for one fold, by seed."""
     classifiers = {}
     for seed in setup.seeds:
         backbone = Backbone(setup.layout, setup.settings)
         head = build_head(setup.settings, n_classes)
         for name, part in (("backbone", backbone), ("head", head)):
-            load_weights(part, under(f"{seed}.{name}", weights))
+            load_weights(part, under(f"{weights_key(seed, fold)}.{name}", weights))
             part.to(setup.device).eval()
         classifiers[seed] = Classifier(backbone, head, [])
     return classifiers

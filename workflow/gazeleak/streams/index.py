@@ -33,6 +33,8 @@ SAMPLE_CAUSES = ["no_time", "repeated", "out_of_order", "invalid", "frozen"]
 class Index:
     samples: pd.DataFrame
     segments: list[FloatArray]  # one per sample
+    logged: list[FloatArray]  # the same segments, at their files' own rates
+    logged_rate: float  # of the typical file, in Hz
     has_head: bool
     account: pd.DataFrame  # a row per file
     notes: list[str]
@@ -70,7 +72,9 @@ def build_index(corpus: Corpus, cleaning: Cleaning, labels: Labels, source: str)
         for values in kept["values"]:
             values[:, HEAD] = np.nan
     account = _account(corpus.segments, files, segments)
-    return Index(kept[COLUMNS], kept["values"].tolist(), has_head, account, notes)
+    rate = float(np.median([files[path].rate or cleaning.rate for path in kept["path"]]))
+    sequences = kept["values"].tolist(), kept["logged"].tolist()
+    return Index(kept[COLUMNS], *sequences, rate, has_head, account, notes)
 
 
 def _settle_head_pose(files: dict[str, CleanFile], notes: list[str]) -> bool:

@@ -19,6 +19,18 @@ def clean_segment(stream: Stream, start: float, end: float, settings: Cleaning) 
     """
     offsets = np.arange(round((end - start) * settings.rate)) / settings.rate
     gaze = resample(stream.gaze, start, end, offsets, settings)
+    return with_head(gaze, stream, start, end, offsets, settings)
+
+
+def with_head(
+    gaze: FloatArray,
+    stream: Stream,
+    start: float,
+    end: float,
+    offsets: FloatArray,
+    settings: Cleaning,
+) -> FloatArray:
+    """As `clean_segment`, from the stream's gaze at `start + offsets`."""
     head = np.full((len(offsets), 3, 3), np.nan)
     if stream.head:
         head = geometry.to_matrices(resample(stream.head, start, end, offsets, settings))

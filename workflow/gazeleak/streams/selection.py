@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from gazeleak.audit.protocols import MIN_SEGMENTS
+from gazeleak.audit.rotation import MIN_SEGMENTS
 from gazeleak.audit.samples import LEVELS
 from gazeleak.config.schema.streams import Labels
 

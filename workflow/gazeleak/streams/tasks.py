@@ -1,7 +1,7 @@
 """The study's two tasks on one representation: naming the action, and naming the person."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -37,24 +37,43 @@ class Setup:
     def segments(self, ids: Sequence[str]) -> list[FloatArray]:
         return [self.sequences[name] for name in ids]
 
+    def within(self, name: str) -> "Setup":
+        """For one of several trainings, each of which needs checkpoints of its own."""
+        return replace(self, checkpoint=lambda phase: self.checkpoint(f"{name}.{phase}"))
+
 
 @dataclass(frozen=True)
 class Outcome:
     scores: Scores
     classifiers: Mapping[int, Classifier]  # by seed
+    later_folds: Sequence[Mapping[int, Classifier]] = ()
 
     def stored(self, name: str) -> tuple[dict[str, Array], dict[str, Any]]:
-        """The weights of every seed, and their details."""
+        """The weights of every seed and fold, and the first fold's details."""
         weights: dict[str, Array] = {}
-        for seed, classifier in self.classifiers.items():
-            weights |= prefixed(str(seed), classifier.weights())
+        for number, classifiers in enumerate([self.classifiers, *self.later_folds]):
+            for seed, classifier in classifiers.items():
+                weights |= prefixed(weights_key(seed, number), classifier.weights())
         curves = [curve for model in self.classifiers.values() for curve in model.curves]
         counts = next(iter(self.classifiers.values())).parameter_counts()
         return weights, {"model": name, "curves": curves, "parameters": counts}
 
 
-def identify_people(setup: Setup, fold: Fold) -> Outcome:
-    """The attacker `supcon`: an identity encoder trained on this fold's enrolment alone."""
+def weights_key(seed: int, fold: int) -> str:
+    return f"{seed}_fold{fold}" if fold else str(seed)
+
+
+def identify_people(setup: Setup, *folds: Fold) -> Outcome:
+    """The attacker `supcon`: for each fold, identity encoders trained on its enrolment alone."""
+    outcomes = []
+    for number, fold in enumerate(folds):
+        outcomes.append(_identify(setup.within(f"fold{number}") if number else setup, fold))
+    parts = [replace(o.scores, rows=o.scores.rows.assign(fold=n)) for n, o in enumerate(outcomes)]
+    scores = join_scores(parts, {**parts[0].metadata, **describe_folds(setup.samples, folds)})
+    return Outcome(scores, outcomes[0].classifiers, [each.classifiers for each in outcomes[1:]])
+
+
+def _identify(setup: Setup, fold: Fold) -> Outcome:
     described = describe_folds(setup.samples, [fold])
     by_id = setup.samples.set_index("sample_id")
     codes = person_codes(setup.samples)

@@ -1,5 +1,6 @@
 """Audit one surface with every attacker, under every protocol that its samples allow."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
@@ -7,20 +8,29 @@ from typing import Any
 import pandas as pd
 
 from gazeleak.audit import curves
-from gazeleak.audit.attack import Plan, attack_in_turn
-from gazeleak.audit.budget import Verdict, check_budget, judge, to_judge
-from gazeleak.audit.leakage import as_table, leakage_rows
+from gazeleak.audit.attack import attack_in_turn
+from gazeleak.audit.counting import RANKS, Counted
+from gazeleak.audit.highest import Rate
+from gazeleak.audit.leakage import as_table, leakage_rows, with_panel
 from gazeleak.audit.notes import notes_table
+from gazeleak.audit.panel import Panel, Request
+from gazeleak.audit.panel_rows import ALL_METRICS, gather, panel_rows, rates_at, windows_of
+from gazeleak.audit.plan import Plan
 from gazeleak.audit.protocols import PROTOCOLS
 from gazeleak.audit.samples import person_codes
-from gazeleak.audit.scores import STRONGEST, Scores, attack_key, drain_scores
-from gazeleak.audit.selection import each_attacker, strongest
+from gazeleak.audit.scores import Scores, attack_key
+from gazeleak.audit.selection import strongest
+from gazeleak.audit.target import Target
+from gazeleak.audit.verdict import Verdict, check_budget, check_judgeable, judge
 from gazeleak.audit.windows import sum_windows
+from gazeleak.config.attackers import HIGHEST, OWN, PROBES, STRONGEST
 from gazeleak.config.load import load_config
+from gazeleak.config.protocols import both_forms, fixed, is_rotated
 from gazeleak.config.schema.audit import Statistics
-from gazeleak.config.surfaces import ALL_ATTACKERS
-from gazeleak.io.errors import bad_input, nearest
-from gazeleak.table.data import Data, check_size, prepare
+from gazeleak.io.errors import bad_input, nearest, some_of
+from gazeleak.io.own_code import load_own
+from gazeleak.table.background import with_background
+from gazeleak.table.data import Data, Prepared, check_size, prepare
 from gazeleak.training.device import borrowed_cpu
 
 USUAL_PROTOCOLS = ["blocks", "cross_recording", "cross_session"]
@@ -35,6 +45,11 @@ class Options:
     window: int = 1
     seeds: int = 1
     false_alarms: float = 0.01
+    attackers: Sequence[str] = ()  # a user's own, as module:function
+
+    @property
+    def judged(self) -> list[str]:
+        return both_forms([self.protocol] if self.protocol else USUAL_PROTOCOLS)
 
 
 @dataclass(frozen=True)
@@ -47,63 +62,131 @@ class Audit:
     notes: pd.DataFrame
 
 
-def audit_data(data: Data, name: str, options: Options, place: str) -> Audit:
-    """`place` names the data in messages."""
+def audit_data(
+    data: Data, name: str, options: Options, place: str, background: Data | None = None
+) -> Audit:
+    """`place` names the data in messages. `background` holds other people's samples."""
     _check(options)
-    check_size(data.values, data.tokens, place)
-    config, prepared = load_config({}), prepare(data)
+    whole = with_background(data, background, "the background") if background else data
+    check_size(whole.values, whole.tokens, place)
+    config, prepared = load_config({}), prepare(whole)
     statistics = config.statistics.model_copy(update={"false_alarms": options.false_alarms})
-    codes = person_codes(prepared.gallery)
+    gallery = prepared.samples[prepared.samples["role"] == "gallery"]
+    codes = person_codes(gallery)
     if options.budget is not None and len(codes) > 1:
         check_budget(options.budget, 1 / len(codes), "--budget")
-    protocols = list(dict.fromkeys([*USUAL_PROTOCOLS, *filter(None, [options.protocol])]))
-    plan = Plan(ALL_ATTACKERS, range(options.seeds), config.attackers, prepared.view, checked=True)
+    plan = Plan(PROBES, range(options.seeds), config.attackers, prepared.view, checked=True)
     plan = replace(plan, precision=config.precision)
-    attacks, rows, points = [], [], []
-    with borrowed_cpu(threads=1 + data.values.size // VALUES_PER_THREAD):
+    protocols = both_forms([*USUAL_PROTOCOLS, *filter(None, [options.protocol])])
+    single = [protocol for protocol in protocols if not is_rotated(protocol)]
+    request = Request(protocols, [options.window], dict.fromkeys(single, PROBES))
+    panel = _panel(prepared, request, plan, options)
+    check_judgeable({p: panel.described(p) for p in options.judged}, options.window, place)
+
+    found = _Findings(name, options, statistics)
+    with borrowed_cpu(threads=1 + whole.values.size // VALUES_PER_THREAD):
         # A thousand people's scores take a gigabyte, so each protocol's go before the next come.
-        for protocol, scores in attack_in_turn(prepared.surface, prepared.gallery, protocols, plan):
-            scores = replace(
-                scores, metadata={**attack_key(name, protocol, ABOUT), **scores.metadata}
-            )
-            for window in sorted({1, options.window}):
-                summed = sum_windows(scores, window)
-                rows += leakage_rows(summed, statistics)
-                points += _curves(summed, statistics)
-                attacks.append(_first_choices(summed))
-            del scores, summed
-    judged = to_judge(attacks, options.protocol, options.window, place)
-    verdict = judge(judged, options.budget, statistics, "--budget")
-    drawn = pd.DataFrame(points, columns=[*curves.COLUMNS, "person"])
+        waiting = {}
+        for protocol, counted in panel.attack(Target(prepared.surface)):
+            if is_rotated(protocol):
+                found.add(protocol, counted)
+            else:
+                waiting[protocol] = counted
+        for protocol, scores in attack_in_turn(prepared.surface, gallery, single, plan):
+            found.add(protocol, waiting.pop(protocol), scores)
+            del scores
+        verdict = judge(found.rates, options.budget, statistics, "--")
+        if verdict.outcome == "under" and data.restored:
+            verdict = _unless_restored(verdict, data, plan, options, statistics)
+
+    def in_order(rows: Sequence[Mapping[str, Any]]) -> list[Any]:
+        return sorted(rows, key=lambda row: protocols.index(row["protocol"]))
+
+    drawn = pd.DataFrame(in_order(found.points), columns=[*curves.COLUMNS, "person"])
     drawn["person"] = drawn["person"].map({code: person for person, code in codes.items()})
-    notes = notes_table(prepared.notes, [scores.metadata for scores in attacks])
-    return Audit(verdict, as_table(rows), drawn, notes.assign(**ABOUT))
+    leakage = with_panel(as_table(found.probe_rows), in_order(found.panel_rows))
+    notes = notes_table(prepared.notes, in_order(found.described))
+    return Audit(verdict, leakage, drawn, notes.assign(**ABOUT))
 
 
-def _curves(scores: Scores, statistics: Statistics) -> list[dict[str, Any]]:
-    chosen = strongest(scores)
-    return [] if chosen is None else list(curves.curve_rows(chosen, STRONGEST, statistics))
+def _panel(prepared: Prepared, request: Request, plan: Plan, options: Options) -> Panel:
+    plan = replace(plan, attackers=options.attackers)
+    return Panel(Target(prepared.surface), prepared.samples, request, plan)
 
 
-def _first_choices(scores: Scores) -> Scores:
-    """All that a verdict needs, in a byte per score: whom each attacker puts first."""
-    if scores.reason:
-        return scores
-    parts, about = [], dict(scores.metadata)
-    for own in each_attacker(scores):
-        is_first = own.values == own.values.max(axis=1, keepdims=True)
-        parts.append(Scores(own.rows, is_first, {}))
-        about |= own.metadata  # the last one says which was chosen
-    return drain_scores(parts, about)
+def _keyed(scores: Scores, name: str, protocol: str) -> Scores:
+    return replace(scores, metadata={**attack_key(name, protocol, ABOUT), **scores.metadata})
+
+
+class _Findings:
+    """All that is kept of each protocol's scores."""
+
+    def __init__(self, name: str, options: Options, statistics: Statistics) -> None:
+        self.name, self.options, self.statistics = name, options, statistics
+        self.probe_rows: list[dict[str, Any]] = []
+        self.panel_rows: list[dict[str, Any]] = []
+        self.points: list[dict[str, Any]] = []
+        self.described: list[Mapping[str, Any]] = []
+        self.rates: list[Rate] = []
+
+    def add(self, protocol: str, counted: Scores, *probes: Scores) -> None:
+        stored = [_keyed(scores, self.name, protocol) for scores in (counted, *probes)]
+        self.described.append(stored[0].metadata)
+        for window in windows_of(stored, self.name):
+            for summed in (sum_windows(scores, window["size"]) for scores in stored[1:]):
+                self.probe_rows += leakage_rows(summed, self.statistics)
+                if (chosen := strongest(summed)) is not None:
+                    self.points += curves.curve_rows(chosen, STRONGEST, self.statistics)
+            attacks = gather(stored, self.name, window, [*ALL_METRICS, RANKS])
+            self.panel_rows += panel_rows(attacks, self.statistics)
+            self.points += self._curves(attacks) if is_rotated(protocol) else []
+            if protocol in self.options.judged and window["asked"] == self.options.window:
+                self.rates += map(Rate.of, attacks)
+
+    def _curves(self, attacks: Sequence[Counted]) -> Iterator[dict[str, Any]]:
+        best = max(attacks, key=lambda attack: round(Rate.of(attack).value, 7))
+        ranks, about = best.tallies[RANKS], {**best.about, "attacker": HIGHEST}
+        return curves.curves_of(ranks.confusion[0], ranks.weights, about, self.statistics)
+
+
+def _unless_restored(
+    verdict: Verdict, data: Data, plan: Plan, options: Options, statistics: Statistics
+) -> Verdict:
+    """A pass must not rest on a column that was left out without the user's say."""
+    assert data.restored is not None
+    prepared = prepare(data.restored)
+    request = Request(options.judged, [options.window], parts=["top1"])
+    panel = _panel(prepared, request, replace(plan, view=prepared.view), options)
+    rates = [
+        rate
+        for protocol, scores in panel.attack(Target(prepared.surface), checked=False)
+        for rate in rates_at([_keyed(scores, "", protocol)], "", options.window)
+    ]
+    again = judge(rates, options.budget, statistics, "--")
+    if again.outcome == "under":
+        return verdict
+    names = [name for name in dict.fromkeys(data.restored.names) if name not in data.names]
+    doubt = (
+        f"{again.value:.1%} are named with the columns that were left out as ids or clocks "
+        f"({some_of(names, 12)}); name those that are released with --include, and the others "
+        "with --exclude"
+    )
+    return replace(verdict, outcome="undecided", doubt=doubt)
 
 
 def _check(options: Options) -> None:
-    allowed = [name for name in PROTOCOLS if name != "tiles"]
+    allowed = both_forms(PROTOCOLS)
     if options.protocol not in (None, *allowed):
+        listed = ", ".join(dict.fromkeys(map(fixed, allowed)))
         cure = f"The nearest is '{nearest(str(options.protocol), allowed)}'"
-        raise bad_input("--protocol", f"'{options.protocol}' is none of {', '.join(allowed)}", cure)
+        raise bad_input("--protocol", f"'{options.protocol}' is none of {listed}", cure)
     for key in ("window", "seeds"):
         if not isinstance(value := getattr(options, key), Integral) or int(value) < 1:
             raise bad_input(f"--{key}", f"{value} is not a whole number from 1 up", "Correct it")
     if not 0 < options.false_alarms < 1:
         raise bad_input("--false-alarms", "it is not between 0 and 1", "Give a fraction")
+    for name in options.attackers:
+        if not OWN.fullmatch(name):
+            cure = "Write module:function; the built-in attackers always run"
+            raise bad_input("--attacker", f"'{name}' is not an attacker of your own", cure)
+        load_own(name)

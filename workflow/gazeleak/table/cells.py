@@ -13,7 +13,7 @@ from gazeleak.arrays import FloatArray
 from gazeleak.io.errors import InputError, bad_input, some_of
 from gazeleak.io.headers import name_columns
 from gazeleak.io.numbers import read_numbers
-from gazeleak.io.sheets import MAX_COLUMNS
+from gazeleak.io.sheets import MAX_COLUMNS, MAX_ROWS
 from gazeleak.io.tables import Table, read_table
 from gazeleak.io.text import MAX_BYTES
 
@@ -89,6 +89,8 @@ def _read_parquet(path: Path) -> pa.Table:
         with pq.ParquetFile(path) as file:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             values = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
+            if file.metadata.num_rows > MAX_ROWS:
+                raise bad_input(path, f"it has over {MAX_ROWS:,} rows", "Take fewer samples")
             if 4 * values > MAX_BYTES or file.metadata.num_columns > MAX_COLUMNS:
                 cause = f"it has over {MAX_BYTES // 4:,} values or {MAX_COLUMNS:,} columns"
                 raise bad_input(path, cause, "Take fewer samples or columns")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -49,17 +49,16 @@ class Choice:
 
 
 def read_data(path: Path, choice: Choice) -> Data:
-    roles = {role: column_name(choice.renamed.get(role, role)) for role in ROLES}
-    cells = read_cells(path, roles["person"])
+    cells, roles = _read(path, choice.renamed)
     for role in choice.renamed:
-        _matching([roles[role]], cells.names, path, f"--{role}")
-    roles = {role: name for role, name in roles.items() if name in cells.names}
+        _matching([column_name(choice.renamed[role])], cells.names, path, f"--{role}")
     rest = [name for name in cells.names if name not in roles.values()]
     # What pandas and readr call a column without a name is an index, whatever pattern fits it.
     spelt_out = {
         column_name(n) for item in [*choice.columns, *choice.include] for n in item.split(",")
     }
-    rest = [name for name in rest if name in spelt_out or not _is_unnamed(cells, name)]
+    unnamed = [name for name in rest if name not in spelt_out and _is_unnamed(cells, name)]
+    rest = [name for name in rest if name not in unnamed]
     wanted = _matching(choice.columns, rest, path, "--columns")
     tokens = _matching(choice.categorical, rest, path, "--categorical")
     excluded = _matching(choice.exclude, cells.names, path, "--exclude")
@@ -74,7 +73,7 @@ def read_data(path: Path, choice: Choice) -> Data:
         roles["time"] = rest.pop(rest.index(timed[0]))
 
     # A misspelt session would become a feature, and the protocol that needs it would be lost.
-    absent = [role for role in ROLES if role not in roles]
+    absent = [role for role in ROLES if role not in roles and role not in cells.names]
     for name in set(rest) - is_named - set(excluded):
         meant = nearest(re.sub(r"_?(id|name|no|num|number)$|s$", "", name), absent[:], cutoff=0.85)
         if meant in LEVELS:
@@ -105,12 +104,65 @@ def read_data(path: Path, choice: Choice) -> Data:
     if not numbers and not categories:
         cause = f"no column is left to audit (it has {some_of(cells.names, 12)})"
         raise bad_input(path, cause, "Name some with --columns")
-    columns = [encode_tokens(column) for name in categories for column in _tokens(cells, name)]
     used = {role: [name] for role, name in roles.items()}
     unused = [name for name in rest if name not in numbers and name not in categories]
     used |= {"numbers": list(numbers), "tokens": categories, "left out": unused}
-    values = np.column_stack([*columns, *numbers.values()])
-    return Data(samples, values, len(columns), {k: v for k, v in used.items() if v}, notes)
+    data = replace(_surface(cells, samples, categories, list(numbers)), notes=notes)
+    if not wanted:
+        left_out += [n for n in unnamed if n not in excluded and not _counts_rows(cells, n)]
+    amounts = [name for name in left_out if cells.numbers_or_none(name) is not None]
+    words = [name for name in left_out if name not in amounts and _text_repeats(cells, name)]
+    return replace(
+        data,
+        columns={use: names for use, names in used.items() if names},
+        restored=_surface(cells, samples, [*categories, *words], [*numbers, *amounts])
+        if amounts or words
+        else None,
+    )
+
+
+def read_like(path: Path, choice: Choice, data: Data) -> Data:
+    """Another table of the surface that `data` holds, with its columns read in the same way."""
+    cells, roles = _read(path, choice.renamed)
+    tokens, numbers = (list(data.columns.get(use, [])) for use in ("tokens", "numbers"))
+    if missing := [name for name in [*tokens, *numbers] if name not in cells.names]:
+        cure = "Give it every column that is audited, or --exclude those"
+        raise bad_input(path, f"it lacks the audited columns {some_of(missing)}", cure)
+    return _surface(cells, read_samples(cells, roles)[0], tokens, numbers)
+
+
+def _read(path: Path, renamed: Mapping[str, str]) -> tuple[Cells, dict[str, str]]:
+    """The cells, and the column of each role. Beside a frame, a time is no role unless named."""
+    names = {role: column_name(renamed.get(role, role)) for role in ROLES}
+    cells = read_cells(path, names["person"])
+    roles = {role: name for role, name in names.items() if name in cells.names}
+    if "frame" in roles and "time" not in renamed:
+        roles.pop("time", None)
+    return cells, roles
+
+
+def _surface(
+    cells: Cells, samples: pd.DataFrame, tokens: Sequence[str], numbers: Sequence[str]
+) -> Data:
+    lists = {name: _tokens(cells, name) for name in tokens}
+    spellings, codes = encode_tokens([column for own in lists.values() for column in own])
+    amounts = {name: _numbers(cells, name).reshape(len(samples), -1) for name in numbers}
+    names = [name for name, own in lists.items() for _ in own]
+    names += [name for name, own in amounts.items() for _ in range(own.shape[1])]
+    values = np.column_stack([*codes, *amounts.values()])
+    columns = {"tokens": tokens, "numbers": numbers}
+    return Data(samples, values, len(codes), columns, names=names, spellings=spellings)
+
+
+def _counts_rows(cells: Cells, name: str) -> bool:
+    """Whether it is an index as pandas saves one: whole numbers, none of them twice."""
+    values = cells.numbers_or_none(name)
+    return values is not None and _is_whole(cells, name) and len(np.unique(values)) == len(values)
+
+
+def _text_repeats(cells: Cells, name: str) -> bool:
+    column = cells.table.columns[name]
+    return len(set(column)) <= len(column) / 2
 
 
 def _is_unnamed(cells: Cells, name: str) -> bool:

@@ -11,9 +11,11 @@ from numpy.typing import ArrayLike
 
 from gazeleak import draws
 from gazeleak.arrays import Array, IntArray
+from gazeleak.audit.preparation import Bulk
 from gazeleak.audit.samples import LEVELS, MOMENT, lookalikes, refuse_partly_known
 from gazeleak.audit.views import MOST_CATEGORIES, Step
 from gazeleak.io.errors import bad_input
+from gazeleak.io.notes import named
 from gazeleak.io.numbers import without_sentinels
 from gazeleak.io.sheets import MAX_COLUMNS
 from gazeleak.io.surfaces import Surface
@@ -28,18 +30,23 @@ class Data:
     tokens: int = 0  # how many of the first columns hold the codes of tokens
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the file's, by their use
     notes: Sequence[str] = ()
+    names: Sequence[str] = ()  # of each column of the values
+    spellings: Sequence[Array] = ()  # for each column of tokens, what its codes stand for
+    restored: "Data | None" = None  # with the columns that were left out without the user's say
 
 
 @dataclass(frozen=True)
 class Prepared:
-    gallery: pd.DataFrame
+    samples: pd.DataFrame  # the gallery's and the background's, as their `role` says
     surface: Surface
     view: list[Step]
     notes: list[str]
 
 
-def encode_tokens(tokens: Sequence[Any]) -> IntArray:
-    return np.unique(np.array([str(token) for token in tokens]), return_inverse=True)[1]
+def encode_tokens(columns: Sequence[Sequence[Any]]) -> tuple[list[Array], list[IntArray]]:
+    """For each column, its distinct tokens as text, and each row's place among them."""
+    coded = [np.unique(np.array(list(map(str, c))), return_inverse=True) for c in columns]
+    return [spellings for spellings, _ in coded], [codes for _, codes in coded]
 
 
 def from_arrays(
@@ -70,15 +77,16 @@ def from_arrays(
         else:
             samples[name] = pd.array([None if pd.isna(v) else str(v) for v in column], dtype="str")
     refuse_partly_known(samples, LEVELS[1:])
+    names = [f"column {number}" for number in range(given.shape[1])]
     if categorical:
-        codes = np.column_stack([encode_tokens(column.tolist()) for column in given.T])
-        return Data(samples, codes, tokens=given.shape[1])
+        spellings, codes = encode_tokens(given.T.tolist())
+        return Data(samples, np.column_stack(codes), len(codes), names=names, spellings=spellings)
     if given.dtype.kind not in "biuf" or np.isinf(given).any():
         raise bad_input(
             "values", "they are not all finite numbers or NaN", "For tokens, say categorical=True"
         )
     floats = given if given.dtype.kind == "f" else given.astype(np.float64)
-    return Data(samples, without_sentinels(floats))
+    return Data(samples, without_sentinels(floats), names=names)
 
 
 def with_gaps(values: Array) -> Array:
@@ -104,14 +112,13 @@ def check_size(values: Array, tokens: int, place: str | Path) -> None:
 def prepare(data: Data) -> Prepared:
     """Ids follow a sample's labels and not its row, so the rows' order changes nothing."""
     gallery, values = data.samples[MOMENT].copy(), data.values
-    notes = [*data.notes, *lookalikes(gallery["person"])]
+    notes = [*data.notes, *lookalikes(gallery["person"]), *_strays(data)]
+    kept = np.ones(len(gallery), bool)
     if data.tokens < values.shape[1] and gallery.duplicated().any():  # tokens repeat by nature
-        is_copy = gallery.assign(row=[row.tobytes() for row in values]).duplicated().to_numpy()
-        if is_copy.any():
-            notes.append(
-                f"{is_copy.sum()} rows are copies of others, time and all, and count once."
-            )
-            gallery, values = gallery[~is_copy].reset_index(drop=True), values[~is_copy]
+        kept = ~gallery.assign(row=[row.tobytes() for row in values]).duplicated().to_numpy()
+        if copies := np.sum(~kept):
+            notes.append(f"{copies} rows are copies of others, time and all, and count once.")
+            gallery, values = gallery[kept].reset_index(drop=True), values[kept]
     moments = gallery.groupby(MOMENT, dropna=False)
     twin = np.zeros(len(gallery), dtype=int)
     if repeats := len(gallery) - moments.ngroups:
@@ -132,16 +139,32 @@ def prepare(data: Data) -> Prepared:
     names = gallery.astype(object).where(gallery.notna(), None).itertuples(index=False)
     gallery["sample_id"] = [draws.digest(*n, i) for n, i in zip(names, twin.tolist(), strict=True)]
     ids = pd.Index(gallery["sample_id"])
+    gallery["role"] = data.samples["role"].to_numpy()[kept] if "role" in data.samples else "gallery"
     if data.tokens == values.shape[1] == 1:
-        about = {"kind": "token", "vocabulary": int(values.max()) + 1}
+        own = values[gallery["role"] == "gallery"]
+        about = {"kind": "token", "vocabulary": len(np.unique(own))}
         return Prepared(gallery, Surface(ids, values[:, 0].astype(int), about), [], notes)
-    view = [Step("categories", (data.tokens,))] if data.tokens else []
+    view = []
     if (gaps := np.isnan(values)).any():
         notes.append(
-            f"{gaps.sum():,} values are missing. Attackers see the mean there, and are told so, "
-            "since gaps can identify too. A lone -32768 or 1e8 counts as missing."
+            f"{gaps.sum():,} values are missing. Attackers see a typical value there, and are told "
+            "so, since gaps can identify too. A lone -32768 or 1e8 counts as missing."
         )
-        values = with_gaps(values)
-        view.append(Step("impute"))
-    about = {"kind": "vector", "repeats": data.tokens == values.shape[1]}
+        values, view = with_gaps(values), [Step("impute")]
+    about = {"kind": "vector", "tokens": data.tokens, "repeats": data.tokens == values.shape[1]}
     return Prepared(gallery, Surface(ids, values, about), view, notes)
+
+
+def _strays(data: Data) -> list[str]:
+    amounts = data.values[:, data.tokens :]
+    counts = Bulk.of(amounts).strays(amounts).sum(axis=0)
+    if not counts.any():
+        return []
+    where = named(
+        dict.fromkeys(data.names[data.tokens + i] for i in np.flatnonzero(counts).tolist())
+    )
+    return [
+        f"Stray values, {counts.sum():,} in all, lie far outside the rest of their column: {where}. "
+        "The attackers behind the verdict set them aside, so that a stray cannot hide what its "
+        "column says."
+    ]

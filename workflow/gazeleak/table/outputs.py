@@ -20,8 +20,8 @@ from gazeleak.table.auditing import ABOUT, Audit, Options
 FIGURES = ["strongest", "curves"]
 
 
-def check_folder(out: Path, table: Path | None = None) -> None:
-    """Before the work rather than after it. The audited table itself is never overwritten."""
+def check_folder(out: Path, *tables: Path) -> None:
+    """Before the work rather than after it. The tables that are read are never overwritten."""
     try:
         out.mkdir(parents=True, exist_ok=True)
         write_text(out / ".writable", "")
@@ -31,8 +31,9 @@ def check_folder(out: Path, table: Path | None = None) -> None:
     written = [
         out / f"{name}.csv" for name in ("leakage", "curves", "notes", "verdict", "provenance")
     ]
-    if table and table.resolve() in [path.resolve() for path in written]:
-        raise bad_input(table, "the audit would overwrite it", "Name another folder with --out")
+    for table in tables:
+        if table.resolve() in [path.resolve() for path in written]:
+            raise bad_input(table, "the audit would overwrite it", "Name another folder with --out")
     for name in ("verdict.csv", "report.html"):  # or a failure would leave an earlier verdict
         if (out / name).is_file():
             (out / name).replace(out / f"previous.{name}")
@@ -40,7 +41,8 @@ def check_folder(out: Path, table: Path | None = None) -> None:
 
 def write_audit(out: Path, audit: Audit, options: Options, about: Mapping[str, str]) -> None:
     """`about` says where the data came from."""
-    chosen = ", ".join(f"{k} {v}" for k, v in asdict(options).items() if v is not None)
+    given = asdict(options) | {"attackers": " ".join(options.attackers) or None}
+    chosen = ", ".join(f"{key} {value}" for key, value in given.items() if value is not None)
     tables = {
         "leakage": audit.leakage,
         "curves": audit.curves,

@@ -12,8 +12,10 @@ from gazeleak.config.schema.base import (
     NonNegative,
     Number,
     Positive,
+    Schedule,
     Section,
     Whole,
+    Window,
 )
 
 
@@ -48,6 +50,18 @@ class TemplateMatcher(Section):
     shrinkage: Annotated[Positive, Field(le=1)]
 
 
+class DynamicsSettings(Section):
+    kernels: Annotated[Whole, Field(ge=16, le=2048)]
+
+
+class DenseNetSettings(Section):
+    layers: Count
+    growth: Count
+    embedding: Annotated[Whole, Field(ge=2)]
+    crop: Annotated[Whole, Field(ge=8)]
+    train: Schedule
+
+
 class Attackers(Section):
     validation_fraction: Annotated[Number, Field(gt=0, le=0.4)]
     linear: LinearProbe
@@ -56,11 +70,13 @@ class Attackers(Section):
     whitened: WhitenedProbe
     forest: ForestProbe
     template: TemplateMatcher
+    dynamics: DynamicsSettings
+    densenet: DenseNetSettings
 
 
 class Statistics(Section):
     draws: Annotated[Whole, Field(ge=1000)]
     seed: Natural
     margin: Fraction
-    windows: Distinct[Count]
+    windows: Distinct[Window]
     false_alarms: Fraction

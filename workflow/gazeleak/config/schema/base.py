@@ -1,5 +1,6 @@
 """What all sections of the config share."""
 
+import re
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -27,6 +28,17 @@ def _not_a_flag(value: Any) -> Any:
     return value
 
 
+def _window(given: Any) -> int | str:
+    """A whole number of samples, or seconds in one spelling, such as 50s."""
+    if found := re.fullmatch(
+        r"\s*([0-9]*\.?[0-9]+)\s*(s|sec|secs|seconds?)?\s*", str(given).lower()
+    ):
+        amount = float(found[1])
+        if amount > 0 and (found[2] or amount.is_integer()):
+            return f"{amount:g}s" if found[2] else int(amount)
+    raise ValueError("a whole number of samples from 1 up is needed, or seconds such as 50s")
+
+
 Auto = Literal["auto"]
 Number = Annotated[float, BeforeValidator(_not_a_flag)]
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
@@ -37,6 +49,7 @@ NonNegative = Annotated[Number, Field(ge=0)]
 Fraction = Annotated[Number, Field(gt=0, lt=1)]
 Strength = Annotated[NonNegative, Field(le=3)]
 Side = Annotated[Whole, Field(ge=8, le=8192)]
+Window = Annotated[int | str, BeforeValidator(_window)]
 Distinct = Annotated[list[T], Field(min_length=1), AfterValidator(_distinct)]
 
 

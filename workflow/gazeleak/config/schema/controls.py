@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from gazeleak.config.attackers import OPTIONAL, PANEL, STRONGEST, is_attacker, probes_among
 from gazeleak.config.schema.base import Count, Distinct, Fraction, Natural, Positive, Section, Whole
 
 Backbone = Literal["vit_tiny", "vit_small"]
@@ -25,13 +26,22 @@ Rung = Literal[
 ]
 
 
-def _has_a_choice(attackers: list[Probe]) -> list[Probe]:
-    if attackers == ["strongest"]:
-        raise ValueError("strongest chooses among the other attackers, so list some")
+def _is_known(name: str) -> str:
+    if not is_attacker(name):
+        names = ", ".join([*PANEL, *OPTIONAL, STRONGEST])
+        raise ValueError(f"an attacker is one of {names}, or your own module:function")
+    return name
+
+
+def _has_a_probe(attackers: list[str]) -> list[str]:
+    if probes_among(attackers) in ([], [STRONGEST]):
+        raise ValueError("list a probe too, such as linear; strongest only chooses among them")
     return attackers
 
 
-Probes = Annotated[Distinct[Probe], AfterValidator(_has_a_choice)]
+Probes = Annotated[Distinct[Probe], AfterValidator(_has_a_probe)]
+Attacker = Annotated[str, AfterValidator(_is_known)]
+AnyAttackers = Annotated[Distinct[Attacker], AfterValidator(_has_a_probe)]
 
 
 class Tiles(Section):

@@ -6,7 +6,6 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gazeleak.config.schema.base import (
     Auto,
-    Count,
     Distinct,
     Fraction,
     Natural,
@@ -14,8 +13,9 @@ from gazeleak.config.schema.base import (
     Positive,
     Schedule,
     Section,
+    Window,
 )
-from gazeleak.config.schema.controls import FixedProtocol
+from gazeleak.config.schema.controls import Attacker, FixedProtocol
 
 T = TypeVar("T")
 Strengths = Annotated[
@@ -70,9 +70,9 @@ class OwnDefence(Section):
 
 class Defences(Section):
     budget: Fraction
-    window: Count
+    window: Window
     protocols: Auto | Distinct[Literal[FixedProtocol, "segments"]]
-    further_attackers: list[Literal["linear", "mlp", "knn", "whitened", "forest"]]
+    further_attackers: list[Attacker]
     seed: Natural
     adversary: Schedule
     lensless: LenslessDefences

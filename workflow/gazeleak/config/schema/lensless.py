@@ -20,7 +20,7 @@ from gazeleak.config.schema.base import (
     Strength,
     Whole,
 )
-from gazeleak.config.schema.controls import Backbone, Controls, FixedProtocol, Probes
+from gazeleak.config.schema.controls import AnyAttackers, Backbone, Controls, FixedProtocol
 from gazeleak.config.schema.sources import MpiiGaze, OpenEds2019, OpenEds2020
 
 Shift = Annotated[Whole, Field(ge=-1000, le=1000)]
@@ -133,7 +133,7 @@ class GazeSplit(Section):
 
 class LenslessAudit(Section):
     protocols: Distinct[Literal[FixedProtocol, "random", "leave_block_out", "tiles"]]
-    attackers: Probes
+    attackers: AnyAttackers
     seeds: Distinct[Natural]
     pca_components: Annotated[Whole, Field(ge=1, le=192)]
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator
 
 from gazeleak.config.schema.audit import Attackers, Statistics
-from gazeleak.config.schema.base import Count, Fraction, Positive, Section
+from gazeleak.config.schema.base import Count, Fraction, Positive, Section, Window
 from gazeleak.config.schema.controls import FixedProtocol
 from gazeleak.config.schema.defences import Defences
 from gazeleak.config.schema.lensless import Lensless
@@ -38,7 +38,7 @@ class Cluster(Section):
 class Budget(Section):
     surfaces: dict[str, Fraction]
     protocol: Literal[FixedProtocol, "random", "leave_block_out", "segments"] | None
-    window: Count
+    window: Window
 
 
 class Archive(Section):

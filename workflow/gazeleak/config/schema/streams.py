@@ -18,7 +18,7 @@ from gazeleak.config.schema.base import (
     Strength,
     Whole,
 )
-from gazeleak.config.schema.controls import Probes
+from gazeleak.config.schema.controls import AnyAttackers
 
 Direction = Literal["right", "left", "up", "down", "forward", "back"]
 GazeFrame = Literal["head", "world", "level"]
@@ -122,7 +122,7 @@ class Encoders(Section):
 
 class StreamsAudit(Section):
     protocols: Distinct[Literal["segments", "cross_recording", "cross_session"]]
-    attackers: Probes
+    attackers: AnyAttackers
     seeds: Distinct[Natural]
     split_seed: Natural
 

@@ -1,4 +1,4 @@
-"""The strongest attacker by rank, by the gallery's size and by person, a line per protocol."""
+"""The highest attack by rank, by the gallery's size and by person, a line per protocol."""
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -6,6 +6,7 @@ from matplotlib.ticker import MaxNLocator
 from gazeleak.report.bars import add_legend
 from gazeleak.report.canvas import new_figure
 from gazeleak.report.sources import Sources
+from gazeleak.report.wording import judged
 
 AXES = {
     "rank": ("Guesses allowed", "Named right (%)"),
@@ -16,7 +17,7 @@ AXES = {
 
 def draw(sources: Sources) -> Figure:
     table = sources.table("curves")
-    table = table[table["window"] == sources.table("verdict")["window"].item()]
+    table = judged(table[table["window"] == sources.table("verdict")["window"].item()])
     figure = new_figure(2.7)
     for panel, (curve, (across, up)) in zip(figure.subplots(1, 3), AXES.items(), strict=True):
         points = table[table["curve"] == curve]

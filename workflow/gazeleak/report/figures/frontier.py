@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from gazeleak.config.defences import KNOWN, defence_info
 from gazeleak.report.canvas import MARKERS, new_figure, not_available
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import sharing, title
+from gazeleak.report.wording import judged, sharing, title
 
 AXES = {"angular_error": "Gaze error (degrees)", "top1": "Action, top-1 under segments (%)"}
 TITLE_WIDTH = 44  # letters
@@ -29,7 +29,7 @@ def draw(sources: Sources) -> Figure:
     table, choices = sources.table("defences"), sources.table("defences_choice")
     if table.empty:
         return not_available("the data support no defence's sweep, or the config has none")
-    table = table[table["headline"] == "yes"]
+    table = judged(table[table["headline"] == "yes"])
     groups = table.groupby(["surface", "protocol"], sort=False)
     across = min(2, table["window"].nunique())
     figure = new_figure(0.3 + 2.3 * groups.ngroups)
@@ -45,7 +45,7 @@ def draw(sources: Sources) -> Figure:
         panels[0].set_ylim(0, min(103, 110 * max(rows["high"].max(), budget)))
         for panel, own in zip(panels, labels, strict=True):
             _name_strengths(panel, own)
-        panels[0].set_ylabel("Top-1 (%), strongest attack")
+        panels[0].set_ylabel("Top-1 (%), highest attack")
         panels[-1].legend(
             loc="center left", bbox_to_anchor=(1, 0.5), fontsize=6.5, labelspacing=0.3
         )

@@ -2,10 +2,14 @@
 
 from matplotlib.figure import Figure
 
+from gazeleak.config.attackers import HIGHEST
 from gazeleak.report.bars import rate_panels
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import main_rows
+from gazeleak.report.wording import PAPERS, judged, main_rows
 
 
 def draw(sources: Sources) -> Figure:
-    return rate_panels(main_rows(sources.table("leakage")))
+    rows = judged(main_rows(sources.table("leakage")))
+    if HIGHEST in set(rows["attacker"]):
+        rows = rows[rows["attacker"].isin([HIGHEST, *PAPERS])]
+    return rate_panels(rows)

@@ -2,20 +2,33 @@
 
 from matplotlib.figure import Figure
 
+from gazeleak.config.protocols import is_rotated
 from gazeleak.config.surfaces import SURFACES
 from gazeleak.report.bars import add_legend
 from gazeleak.report.canvas import draw_cross, new_figure, not_available
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import ATTACKERS, NO_ATTACKS, headline, main_rows, protocol_title
+from gazeleak.report.wording import (
+    NO_ATTACKS,
+    attacker_label,
+    headline,
+    judged,
+    main_rows,
+    protocol_title,
+)
 
 
 def draw(sources: Sources) -> Figure:
-    leakage, utility = headline(main_rows(sources.table("leakage"))), sources.table("utility")
+    leakage = headline(judged(main_rows(sources.table("leakage"))))
+    utility = sources.table("utility")
     utility = utility[utility["model"] != "labels"]
     if leakage.empty:
         return not_available(NO_ATTACKS)
-    key = ["surface", "variant", "protocol"]
-    points = leakage.merge(utility, on=key, suffixes=("", "_error")) if len(utility) else utility
+    # A rotated protocol evaluates the whole gallery.
+    frames = ["all" if is_rotated(name) else name for name in leakage["protocol"]]
+    points = utility.rename(columns={"protocol": "frames"})
+    if len(points):
+        key = ["surface", "variant", "frames"]
+        points = leakage.assign(frames=frames).merge(points, on=key, suffixes=("", "_error"))
     if points.empty:
         return not_available("no gaze model could be trained and tested on these data")
     surfaces = list(points["surface"].unique())
@@ -33,6 +46,6 @@ def draw(sources: Sources) -> Figure:
         title = protocol_title(rows)
         panel.set(title=title, xlabel="Gaze error (degrees)", ylim=(0, 103))
         panel.grid()
-    panels[0].set_ylabel(f"Top-1 (%), {ATTACKERS[points['attacker'].iloc[0]]}")
+    panels[0].set_ylabel(f"Top-1 (%), {attacker_label(points['attacker'].iloc[0])}")
     add_legend(figure, columns=3)
     return figure

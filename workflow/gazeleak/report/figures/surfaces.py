@@ -10,7 +10,7 @@ from matplotlib.patches import FancyBboxPatch, Rectangle
 
 from gazeleak.report.canvas import new_figure
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import ATTACKERS, percent, title
+from gazeleak.report.wording import attacker_label, percent, title
 
 # level: (column, row from the top)
 PLACES = {
@@ -50,14 +50,16 @@ def draw(sources: Sources) -> Figure:
     if len(rated := table.dropna(subset="value")):
         row = rated.iloc[0]
         text = (
-            f"Top-1 identification by the {ATTACKERS[row['attacker']]} under {row['protocol']}, "
+            f"Top-1 identification by the {attacker_label(row['attacker'])} under "
+            f"{row['protocol']}, "
             f"with its 95% interval over people. Chance is {percent(row['chance'])}%."
         )
         last = rated.iloc[-1]
         if last["level"] == "L7":
             text += (
                 f"\nL7 is the highest of the tiled outputs, {title(last['surface'])}, by the "
-                f"{ATTACKERS[last['attacker']]} under tiles. Chance is {percent(last['chance'])}%."
+                f"{attacker_label(last['attacker'])} under tiles. "
+                f"Chance is {percent(last['chance'])}%."
             )
         panel.text(2, 2.72, text, ha="center", va="center", fontsize=7.5)
     return figure

@@ -6,7 +6,7 @@ from matplotlib.ticker import MaxNLocator
 from gazeleak.report.bars import add_legend
 from gazeleak.report.canvas import new_figure, not_available
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import ATTACKERS, sharing, title
+from gazeleak.report.wording import attacker_label, sharing, title
 
 
 def draw(sources: Sources) -> Figure:
@@ -23,7 +23,7 @@ def draw(sources: Sources) -> Figure:
             panel.fill_between(
                 windows, *ends, color=colour, alpha=0.15, lw=0, label="95% over people"
             )
-            label = f"{ATTACKERS[str(attacker)]}, with SD over trials"
+            label = f"{attacker_label(attacker)}, with SD over trials"
             spread = 100 * rows["sd"].fillna(0)
             panel.errorbar(
                 windows, 100 * rows["value"], spread, fmt=f"{colour}o-", ms=3, label=label

@@ -2,15 +2,23 @@
 
 from matplotlib.figure import Figure
 
-from gazeleak.config.surfaces import SURFACES
+from gazeleak.config.surfaces import LOGGED, SURFACES
 from gazeleak.report.bars import add_legend
 from gazeleak.report.canvas import draw_cross, new_figure, not_available
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import NO_ACTIONS, NO_ATTACKS, main_rows, protocol_title, strongest
+from gazeleak.report.wording import (
+    NO_ACTIONS,
+    NO_ATTACKS,
+    judged,
+    main_rows,
+    protocol_title,
+    strongest,
+)
 
 
 def draw(sources: Sources) -> Figure:
-    leakage, utility = strongest(main_rows(sources.table("leakage"))), sources.table("utility")
+    leakage = strongest(judged(main_rows(sources.table("leakage"))))
+    leakage, utility = leakage[leakage["surface"] != LOGGED], sources.table("utility")
     if utility.empty or leakage.empty:
         return not_available(NO_ACTIONS if utility.empty else NO_ATTACKS)
     actions = utility[utility["metric"] == "top1"].set_index("surface")

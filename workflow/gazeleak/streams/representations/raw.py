@@ -17,7 +17,14 @@ WORLD = ["world_x", "world_y", "world_z", "world_valid"]
 def describe(has_head: bool, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The layout of a step, which is stored with the surface and shapes its encoder."""
     channels = EYE + HEAD + WORLD if has_head else EYE
-    return {"shape": [len(channels)], "channels": channels, "groups": len(channels) // 4, "pool": 2}
+    layout = {
+        "shape": [len(channels)],
+        "channels": channels,
+        "groups": len(channels) // 4,
+        "pool": 2,
+    }
+    moving = [[0, 1], [4, 5, 6, 7], [8, 9]] if has_head else [[0, 1]]
+    return layout | {"movement": {"groups": moving, "degrees": float(np.degrees(1))}}
 
 
 def represent(motion: Motion, settings: Mapping[str, Any]) -> FloatArray:

@@ -1,0 +1,93 @@
+"""The screening attacker: it finds the few columns that leak, and is distracted by no others."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gazeleak.arrays import Array, FloatArray, IntArray
+from gazeleak.audit.attackers.densities import dependence, fit_density
+from gazeleak.audit.attackers.directions import telling_pairs
+from gazeleak.audit.attackers.discriminant import match
+from gazeleak.audit.attackers.known import (
+    Fitted,
+    Known,
+    Scorer,
+    Seen,
+    best_first,
+    between_share,
+    fit_best,
+)
+
+CANDIDATES = 24  # columns that each of three quick tests puts forward for a density
+PRODUCTS = 4  # of two columns, which may leak together though neither does alone
+WIDEST_FOR_PRODUCTS = 512
+# How to use how many of the best columns: their densities as if independent, or their means.
+OPTIONS = [
+    *(("densities", count) for count in (64, 1, 4, 16)),
+    *(("means", count) for count in (2, 4, 8, 16, 32, 64, 256)),
+]
+
+
+def fit_screened(known: Known, name: str) -> Fitted:
+    width = known.enrolled.seen.features.shape[1]
+    return fit_best(
+        known, _prepare, [(how, n) for how, n in OPTIONS if how != "means" or n < width]
+    )
+
+
+def _prepare(known: Known) -> Callable[[tuple[str, int]], Scorer]:
+    enrolled, people, tokens = known.enrolled.seen, known.enrolled.people, known.preparation.tokens
+    by_mean = best_first(between_share(enrolled.features, people), enrolled.features.shape[1])
+    columns, pairs = _candidates(enrolled.values, people, tokens), _pairs(enrolled.features, people)
+
+    def read(seen: Seen) -> list[Array]:
+        products = seen.features[:, pairs[:, 1]] * seen.features[:, pairs[:, 2]]
+        return [*seen.values[:, columns].T, *products.T]
+
+    are_tokens = [*(columns < tokens), *[False] * len(pairs)]
+    densities = [
+        fit_density(column, people, is_token)
+        for column, is_token in zip(read(enrolled), are_tokens, strict=True)
+    ]
+    gains, n_people = np.array([density.gain for density in densities]), known.n_people
+    by_gain = best_first(gains, max(1, int(np.sum(gains > 0))))
+
+    def fit(option: tuple[str, int]) -> Scorer:
+        how, count = option
+        if how == "means":
+            matcher = match(enrolled.features[:, by_mean[:count]], people, 0.01)
+            return lambda seen: matcher(seen.features[:, by_mean[:count]])
+        used = {int(number): densities[number] for number in by_gain[:count]}
+
+        def score(seen: Seen) -> FloatArray:
+            values, total = read(seen), np.zeros((len(seen), n_people), np.float32)
+            for number, density in used.items():
+                total += density(values[number])
+            return total
+
+        return score
+
+    return fit
+
+
+def _candidates(values: Array, people: IntArray, tokens: int) -> IntArray:
+    """The columns whose distribution, mean rank or spread of ranks differs most by person."""
+    if values.shape[1] <= 2 * CANDIDATES:
+        return np.arange(values.shape[1])
+    columns = np.ascontiguousarray(values.T)
+    shapes = np.array([dependence(c, people, i < tokens) for i, c in enumerate(columns)])
+    ranks = np.stack([_ranks(column) for column in columns], axis=1)
+    tests = shapes, between_share(ranks, people), between_share(np.square(ranks), people)
+    return np.unique([best_first(merits, CANDIDATES) for merits in tests])
+
+
+def _ranks(column: Array) -> FloatArray:
+    """From -1 to 1. Equal values share a rank, or the order of the rows would seem to leak."""
+    _, which, counts = np.unique(column, return_inverse=True, return_counts=True)
+    return np.asarray((2 * counts.cumsum() - counts) / len(column) - 1, dtype=np.float32)[which]
+
+
+def _pairs(features: FloatArray, people: IntArray) -> IntArray:
+    if features.shape[1] > WIDEST_FOR_PRODUCTS:
+        return np.empty((0, 3), int)
+    return telling_pairs(features[:, None], people, 1, PRODUCTS)[0]

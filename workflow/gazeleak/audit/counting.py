@@ -1,0 +1,142 @@
+"""The panel's results, counted by person as they come: a large gallery's scores would not fit.
+
+They are stored as `Scores` with a row per attacker, window, `part` and person, and that person's
+`count` of windows. For `top1`, `top5` and `linkage`, a row holds how often those windows named
+each class. For `ranks`, it holds how often their own person came first, second and so on.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+
+from gazeleak.arrays import FloatArray, IntArray
+from gazeleak.audit.grouping import VALUES_AT_ONCE, membership
+from gazeleak.audit.metrics import METRICS, Tally, rank_counts, tally, top_k_credit, weigh
+from gazeleak.audit.scores import Scores
+from gazeleak.audit.selection import each_attacker
+from gazeleak.audit.windows import sum_windows
+
+LINKAGE, RANKS = "linkage", "ranks"
+DIGITS = 7  # of a stored share, which is a float32
+PARTS = {"top1": 1, "top5": 5, RANKS: 1, LINKAGE: 1}  # with the guesses that each allows
+
+
+@dataclass(frozen=True)
+class Counted:
+    """One attacker under one protocol at one window: what its rows say, and a tally by metric."""
+
+    about: Mapping[str, Any]
+    tallies: Mapping[str, Tally]
+
+
+class Counter:
+    """Sums over the folds of one protocol. A window that an attacker did not score is a guess."""
+
+    def __init__(self, n_people: int, parts: Collection[str]) -> None:
+        self.n_people = n_people
+        self.parts = [part for part in parts if PARTS[part] < n_people]
+        self._sums: dict[tuple[int, str, str], FloatArray] = {}  # by window, attacker and part
+        self._totals: dict[tuple[int, bool], IntArray] = {}  # by window, and whether for linkage
+
+    def expect(self, window: int, people: IntArray, for_linkage: bool = False) -> None:
+        """Announce a fold's windows, or its recordings, by whose each is."""
+        counts = np.bincount(people, minlength=self.n_people)
+        self._totals[window, for_linkage] = self._totals.get((window, for_linkage), 0) + counts
+
+    def add(self, window: int, attacker: str, scores: FloatArray, people: IntArray) -> None:
+        step = max(1, VALUES_AT_ONCE // self.n_people)
+        for start in range(0, len(scores), step):
+            some, whose = (
+                scores[start : start + step],
+                people[start : min(start + step, len(scores))],
+            )
+            for part in (part for part in self.parts if part != LINKAGE):
+                sums = self._sums_of(window, attacker, part)
+                if part == RANKS:
+                    sums += rank_counts(some, whose)
+                else:
+                    sums += membership(whose, self.n_people) @ top_k_credit(some, PARTS[part])
+
+    def link(self, attacker: str, scores: FloatArray, people: IntArray) -> None:
+        """`scores` are of recordings, in a shuffled order. Each round has one of each person."""
+        rounds = pd.Series(people).groupby(people).cumcount().to_numpy()
+        for number in np.unique(rounds):
+            rows, named = linear_sum_assignment(scores[rounds == number], maximize=True)
+            self._sums_of(1, attacker, LINKAGE)[people[rounds == number][rows], named] += 1
+
+    def stored(self, about: Mapping[str, Any], without: Collection[str]) -> Scores:
+        """`without` names attackers whose rows are stored elsewhere."""
+        rows, values = [], []
+        for (window, attacker, part), sums in self._sums.items():
+            if attacker not in without:
+                counts = self._totals[window, part == LINKAGE]
+                guessed = np.rint(counts * PARTS[part] - sums.sum(axis=1)) / self.n_people
+                values.append(((sums + guessed[:, None]) / counts[:, None]).astype(np.float32))
+                key = {"attacker": attacker, "window": window, "part": part}
+                rows.append(pd.DataFrame({**key, "person": about["classes"], "count": counts}))
+        return Scores(pd.concat(rows, ignore_index=True), np.concatenate(values), about)
+
+    def _sums_of(self, *key: Any) -> FloatArray:
+        if key not in self._sums:
+            self._sums[key] = np.zeros((self.n_people, self.n_people))
+        return self._sums[key]
+
+
+def is_counted(scores: Scores) -> bool:
+    return "windows" in scores.metadata
+
+
+def counted_attacks(
+    scores: Scores, window: Mapping[str, Any], metrics: Collection[str] = ("top1",)
+) -> Iterator[Counted]:
+    """Each attack among stored scores of either form, at one of the panel's `windows`."""
+    if scores.reason:
+        return
+    about = {**scores.metadata, **window, "window": window["size"]}
+    wanted = [m for m in metrics if m not in METRICS or METRICS[m].k < len(about["classes"])]
+    if is_counted(scores):
+        at_window = scores.where(scores.rows["window"] == window["size"])
+        for attacker in at_window.rows["attacker"].unique():
+            own = at_window.where(at_window.rows["attacker"] == attacker)
+            tallies = {name: t for name in wanted if (t := _unpacked(own, name)) is not None}
+            counts = own.rows.groupby("part")["count"].sum()
+            named = {"n_evaluated": int(counts["top1"]), "n_linked": counts.get(LINKAGE)}
+            yield Counted({**about, "attacker": attacker, **named}, tallies)
+        return
+    if window["pooled"]:
+        scores = Scores(scores.rows.assign(recording=1), scores.values, scores.metadata)
+    summed = sum_windows(scores, window["size"])
+    for own in [] if summed.reason else each_attacker(summed):
+        tallies = {name: tally(own, METRICS[name]) for name in wanted if name in METRICS}
+        count = len(own.rows) // own.rows["seed"].nunique()
+        named = {"attacker": own.rows["attacker"].iloc[0], "n_evaluated": count}
+        yield Counted({**about, **named}, tallies)
+
+
+def as_counted(scores: Scores, windows: Iterable[Mapping[str, Any]]) -> Scores:
+    """The top-1 of scores that are stored sample by sample, in the panel's form."""
+    rows, values = [], []
+    for window in {each["size"]: each for each in windows if "reason" not in each}.values():
+        for attack in counted_attacks(scores, window):
+            counted, about = attack.tallies["top1"], attack.about
+            key = {"attacker": about["attacker"], "window": window["size"], "part": "top1"}
+            counts = np.rint(counted.weights * about["n_evaluated"]).astype(int)
+            rows.append(pd.DataFrame({**key, "person": about["classes"], "count": counts}))
+            values.append(counted.confusion.mean(axis=0).astype(np.float32))
+    return Scores(pd.concat(rows, ignore_index=True), np.concatenate(values), scores.metadata)
+
+
+def _unpacked(own: Scores, metric: str) -> Tally | None:
+    part = own.where(own.rows["part"] == ("top1" if metric == "balanced" else metric))
+    if part.rows.empty:
+        return None
+    counts = part.rows["count"].to_numpy(float)
+    return weigh(
+        part.values[None].astype(np.float64).round(DIGITS),
+        counts,
+        METRICS.get(metric, METRICS["top1"]),
+    )
