@@ -1,12 +1,14 @@
 """The adaptive attacker: an eavesdropper who learns from all the unlabelled samples together.
 
-It undoes whatever moved everyone alike, such as new firmware. Then it guesses whose each sample
-is, and matches each sample with the others that it gave to the same person.
+It undoes whatever moved everyone alike, such as new firmware. Then it lets each sample's nearest
+neighbours share in its scores, and names every person about as often as enrolment held them.
 """
 
 from dataclasses import replace
 
 import numpy as np
+import torch
+from scipy import sparse
 from scipy.special import softmax
 
 from gazeleak import draws
@@ -18,10 +20,13 @@ from gazeleak.audit.attackers.known import Fitted, Known, Scorer, Seen
 from gazeleak.audit.attackers.projected import project
 from gazeleak.audit.preparation import Bulk, Preparation
 
-ROUNDS = 3
-SURENESS = 3.0  # how sharply a score, in standard deviations, turns into a guess
+NEIGHBOURS = 4
+ONE_SIDED = 0.3  # the weight of a neighbour who has nearer ones, beside 1 for a mutual one
+SHARED, ROUNDS = 0.6, 6  # how much of a sample's scores comes from its neighbours, and how far
+SURENESS = 4.0  # how sharply a score, in standard deviations, turns into a guess
+BALANCINGS = 30
 RESCALED = 1.5  # a column whose spread changed by more than this factor is scaled back
-SCORES_AT_ONCE = 10_000_000  # more samples than give this many are taken in turn
+SAMPLES_AT_ONCE = 4096  # more than these are taken in turn
 
 
 def fit_adaptive(known: Known, name: str) -> Fitted:
@@ -34,7 +39,8 @@ def fit_adaptive(known: Known, name: str) -> Fitted:
         matchers = [
             Matcher(each, features, enrolled.people) for each in (centred, project(centred))
         ]
-        return lambda seen: _adapt(matchers, _recentred(seen, preparation, centred.centre))
+        shares = np.bincount(enrolled.people) / len(features)
+        return lambda seen: _adapt(matchers, _recentred(seen, preparation, centred.centre), shares)
 
     return (studied or known.shared(plain_spaces)).fitted(known, attack)
 
@@ -53,11 +59,11 @@ def _recentred(seen: Seen, preparation: Preparation, centre: FloatArray) -> Floa
     return np.asarray(features - features.mean(axis=0) + centre)
 
 
-def _adapt(matchers: list[Matcher], features: FloatArray) -> FloatArray:
-    count = -(-len(features) * len(matchers[0].templates.directions) // SCORES_AT_ONCE)
-    parts = np.array_split(features, count)
+def _adapt(matchers: list[Matcher], features: FloatArray, shares: FloatArray) -> FloatArray:
+    parts = np.array_split(features, -(-len(features) // SAMPLES_AT_ONCE))
     best = max(matchers, key=lambda matcher: _fit(matcher.templates, matcher.space(parts[0])))
-    return np.concatenate([_self_taught(best.templates, best.space(part)) for part in parts])
+    scores = (_with_neighbours(best.templates, best.space(part)) for part in parts)
+    return np.concatenate([_balanced(part, shares) for part in scores])
 
 
 def _fit(templates: Templates, points: FloatArray) -> float:
@@ -70,19 +76,25 @@ def _fit(templates: Templates, points: FloatArray) -> float:
     return float((own.mean() - mirrored.mean()) / (mirrored.std() + 1e-6))
 
 
-def _self_taught(templates: Templates, points: FloatArray) -> FloatArray:
-    units, first = templates.unit(points), templates(points)
-    scores = first
+def _with_neighbours(templates: Templates, points: FloatArray) -> FloatArray:
+    units, own = torch.from_numpy(templates.unit(points)), templates(points)
+    count = min(NEIGHBOURS, len(points) - 1)
+    if not count:
+        return own
+    nearest = (units @ units.T).fill_diagonal_(-2).topk(count).indices.numpy().ravel()
+    places = np.arange(len(points)).repeat(count), nearest
+    links = sparse.csr_array((np.ones(len(nearest), np.float32), places), (len(points),) * 2)
+    links = links * links.T + ONE_SIDED * links
+    scores, totals = own, links.sum(axis=1)[:, None]
     for _ in range(ROUNDS):
-        guesses = softmax(SURENESS * _by_person(scores), axis=1)
-        sums = guesses.T @ units
-        # A sample's cosine with each person's sum, once its own part in that sum is taken out.
-        overlap = units @ sums.T - guesses
-        squares = np.square(sums).sum(axis=1) - 2 * guesses * overlap - np.square(guesses)
-        scores = first + overlap / np.sqrt(squares.clip(min=1e-4))
-    return _by_person(scores)
+        scores = (1 - SHARED) * own + SHARED * (links @ scores) / totals
+    return scores
 
 
-def _by_person(scores: FloatArray) -> FloatArray:
-    """Each person's scores in standard deviations, so that nobody attracts every sample."""
-    return np.asarray((scores - scores.mean(axis=0)) / (scores.std(axis=0) + 1e-4))
+def _balanced(scores: FloatArray, shares: FloatArray) -> FloatArray:
+    """With an offset for each person, so that nobody attracts more than their share of guesses."""
+    logits = SURENESS * (scores - scores.mean()) / (scores.std() + 1e-6)
+    odds, factors = softmax(logits.astype(np.float64), axis=1), np.ones(len(shares))
+    for _ in range(BALANCINGS):  # Sinkhorn's iteration
+        factors = shares / ((1 / (odds @ factors)) @ odds / len(odds) + 1e-12)
+    return np.asarray(logits + np.log(factors / factors.max()), dtype=np.float32)

@@ -10,6 +10,7 @@ from gazeleak.audit.attackers.known import person_means
 
 SHRINKAGES = (0.6, 0.2, 0.03, 0.001, 0.00001)  # of the covariance within people, towards a sphere
 LARGEST_MATRIX = 4096  # if both samples and values are more, the covariance is of so many samples
+FLOOR = 0.1  # of the values' mean deviation, added to each
 STEADYING = 0.1  # of a value's whole deviation, added to its deviation within people
 
 
@@ -35,7 +36,10 @@ class Scatter:
         means = person_means(features, people)
         within = features - means[people]
         deviations = within.std(axis=0) + STEADYING * features.std(axis=0)
-        self.scale = np.divide(1, deviations, out=np.zeros(len(deviations)), where=deviations > 0)
+        # A value that is all but constant here may vary later, and must not drown the rest.
+        varies = np.ptp(features, axis=0) > 0
+        deviations += FLOOR * (deviations[varies].mean() if varies.any() else 1)
+        self.scale = varies / deviations.astype(np.float64)
         self.centre = means.mean(axis=0)
         self.means = (means - self.centre) * self.scale
         if min(within.shape) > LARGEST_MATRIX:
