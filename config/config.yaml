@@ -225,7 +225,7 @@ defences:               # for the target `defences`; docs/defences.md says what 
   budget: 0.4           # the highest top-1, for a surface that has none in budget.surfaces
   window: 25            # releases that the attacker sees at once, beside a single one
   protocols: auto       # cross_session where the data allow, else the study's; or a list
-  further_attackers: [whitened, forest]   # with one seed, beside the study's own
+  further_attackers: []   # beside the panel and the study's own, such as densenet or module:function
   seed: 0               # of noise, masks and keys, and of which people choose a setting
   adversary: {epochs: 30, batch_size: 128, learning_rate: 0.003, weight_decay: 0.01}
   # Strengths. Zero, which is no defence, is always added; [] leaves a defence out.

@@ -37,7 +37,11 @@ TINY = {
         "encoders": {"channels": 12, "hidden": 8, "embedding": 8, "pretrain": QUICK, "head": QUICK},
         "audit": {"seeds": [55, 777], "protocols": ["segments"], "attackers": ["linear"]},
     },
-    "attackers": {"mlp": {"hidden": 32, "max_epochs": 20}},
+    "attackers": {
+        "mlp": {"hidden": 32, "max_epochs": 20},
+        "forest": {"trees": 5},
+        "dynamics": {"kernels": 16},
+    },
     "statistics": {"draws": 1000},
 }
 

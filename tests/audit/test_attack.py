@@ -11,9 +11,10 @@ from sklearn.preprocessing import StandardScaler
 from torch import nn
 
 from gazeleak.audit import views
-from gazeleak.audit.attack import Plan, attack_surface, fit_attack
+from gazeleak.audit.attack import attack_surface, fit_attack
 from gazeleak.audit.attackers import channels
 from gazeleak.audit.attackers.perceptron import Perceptron
+from gazeleak.audit.plan import Plan
 from gazeleak.audit.pooling import pool
 from gazeleak.audit.protocols import make_folds
 from gazeleak.audit.samples import person_codes

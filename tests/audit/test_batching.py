@@ -5,12 +5,13 @@ import pytest
 import torch
 
 from gazeleak.audit import attack, grouping, metrics, views
-from gazeleak.audit.attack import Plan, attack_surface
+from gazeleak.audit.attack import attack_surface
 from gazeleak.audit.attackers import knn, linear
 from gazeleak.audit.attackers.enrolment import Enrolment
-from gazeleak.audit.scores import STRONGEST
+from gazeleak.audit.plan import Plan
 from gazeleak.audit.selection import with_strongest
 from gazeleak.audit.windows import sum_windows
+from gazeleak.config.attackers import STRONGEST
 from planted import accuracy, clusters, gallery, surface
 
 

@@ -14,10 +14,11 @@ from sklearn.preprocessing import StandardScaler
 from statsmodels.stats.multitest import multipletests
 
 from gazeleak.audit import verification, views
-from gazeleak.audit.attack import Plan, attack_surface, fit_attack
+from gazeleak.audit.attack import attack_surface, fit_attack
 from gazeleak.audit.attackers.enrolment import Enrolment
 from gazeleak.audit.attackers.template import fit_templates
 from gazeleak.audit.leakage import holm, leakage_table
+from gazeleak.audit.plan import Plan
 from gazeleak.audit.protocols import make_folds
 from gazeleak.audit.samples import person_codes
 from gazeleak.audit.scores import DEFAULT_KEY, Scores

@@ -9,11 +9,12 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import log_loss, top_k_accuracy_score
 
 from gazeleak.audit import budget, curves
-from gazeleak.audit.attack import Plan, attack_surface
+from gazeleak.audit.attack import attack_surface
 from gazeleak.audit.attackers.enrolment import Enrolment
 from gazeleak.audit.attackers.whitened import Discriminant
 from gazeleak.audit.intervals import over_people
 from gazeleak.audit.leakage import leakage_table
+from gazeleak.audit.plan import Plan
 from gazeleak.audit.scores import DEFAULT_KEY, Scores
 from gazeleak.audit.selection import with_strongest
 from gazeleak.audit.windows import sum_windows

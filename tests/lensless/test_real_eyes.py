@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from gazeleak.audit.attack import Plan, attack_surface
+from gazeleak.audit.attack import attack_surface
+from gazeleak.audit.plan import Plan
 from gazeleak.io.images import to_grey
 from gazeleak.lensless.index import to_samples
 from gazeleak.lensless.preprocess import to_tensor

@@ -3,7 +3,8 @@ import pytest
 
 from eyes import rendered, tensors
 from gazeleak import angles
-from gazeleak.audit.attack import Plan, attack_surface
+from gazeleak.audit.attack import attack_surface
+from gazeleak.audit.plan import Plan
 from gazeleak.draws import draw_traits
 from gazeleak.lensless import synthetic
 from gazeleak.lensless.anatomy import draw_anatomy

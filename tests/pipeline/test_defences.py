@@ -10,7 +10,7 @@ from gazeleak.audit import leakage
 from gazeleak.audit.attack import Plan
 from gazeleak.config.load import load_config
 from gazeleak.config.schema.defences import LenslessDefences, TraceDefences
-from gazeleak.defences.attacks import choose_trials
+from gazeleak.defences.attacks import choose_protocols
 from gazeleak.io.errors import InputError
 from gazeleak.io.surfaces import read_surface
 from gazeleak.io.tensors import read_bundle
@@ -67,14 +67,20 @@ def test_strength_zero_is_the_undefended_result(project, study):
     assert list(table)[: len(leakage.COLUMNS) + 5] == [
         *["defence", "strength", *leakage.COLUMNS, "utility", "utility_metric", "delay"]
     ]
-    bare = table.query("strength == 0 and window == 1 and attacker != 'whitened'")
+    bare = table.query("strength == 0 and window == 1")
     assert set(bare["defence"]) == set(table["defence"])
     main = project.table(study, "leakage").query("metric == 'top1'")
     main = main.set_index(["surface", "attacker", "protocol"])
     figures = ["value", "low", "high", "sd", "chance", "p_value", "n_enrolled", "n_evaluated"]
-    expected = main.loc[pd.MultiIndex.from_frame(bare[["reads", "attacker", "protocol"]]), figures]
-    np.testing.assert_allclose(bare[figures], expected, atol=1e-9)
+    # The control has no reconstruction, so its highest attack is not the ladder's.
+    bare = bare.query("defence != 'person_key_alone' or attacker != 'highest'")
+    read = bare["reads"].mask(bare["attacker"] == "highest", bare["surface"])
+    keys = pd.MultiIndex.from_arrays([read, bare["attacker"], bare["protocol"]])
+    judged = (bare["attacker"] != "highest") | bare["protocol"].str.endswith("_rotated")
+    np.testing.assert_allclose(bare[figures][judged], main.loc[keys[judged], figures], atol=1e-6)
+    assert "highest" in set(bare["attacker"][judged])
 
+    bare = bare.query("protocol == 'cross_session'")
     protocol = "cross_session" if study == "lensless" else "segments"
     utility = project.table(study, "utility").query(f"protocol == '{protocol}'")
     utility = utility[utility["metric"] == bare["utility_metric"].iloc[0]].set_index("surface")
@@ -103,7 +109,7 @@ def test_a_rotation_fools_the_first_attacker_and_not_the_second(project):
     assert bare > 0.8
     assert rates(project)["rotation", "clean"] < 0.3
     assert rates(project)["rotation", "same"] == pytest.approx(bare, abs=0.05)
-    assert rows.query("strength > 0 and headline == 'yes'")["enrolled_on"].tolist() == ["same"]
+    assert rows.query("strength > 0 and headline == 'yes'")["enrolled_on"].tolist() == ["same"] * 2
 
 
 def test_a_key_of_ones_own_identifies_and_a_known_one_hides_nothing(project):
@@ -142,22 +148,23 @@ def test_sessions_of_a_few_people_do_not_speak_for_the_gallery(project, defaults
     few = gallery[is_kept | (gallery["session"] == gallery["session"].iloc[0])]
     plan, names = Plan(["linear"], [0], defaults.attackers, []), ["cross_session", "blocks"]
     for people, expected in ((gallery, names[:1]), (few, names)):
-        trials, _ = choose_trials(names, names, people, pd.Index(people["sample_id"]), plan)
-        assert list(trials) == expected
+        assert choose_protocols(names, names, people, plan) == expected
 
 
 @pytest.mark.parametrize("name", ["blank", "token_grid"])
 def test_a_defence_that_leaves_nothing_gives_chance_and_a_blind_guess(project, name):
     rows = project.table("lensless", "defences").query("defence == @name and strength > 0")
-    np.testing.assert_allclose(rows["value"], rows["chance"])
+    # Among equal samples, the adaptive attacker's neighbours are a matter of chance.
+    slack = 0.02 * rows["attacker"].isin(["adaptive", "fusion", "highest"]) + 1e-9
+    assert ((rows["value"] - rows["chance"]).abs() < slack).all()
     np.testing.assert_allclose(rows["utility"], rows["utility_baseline"], rtol=0.15)
 
 
 @pytest.mark.parametrize(("study", "window"), [("lensless", 25), ("streams", 8)])
 def test_every_point_is_attacked_both_ways_at_both_windows(project, study, window):
     table = project.table(study, "defences")
-    assert set(table["protocol"]) == {"cross_session"}
-    for _, point in table.groupby(["defence", "strength"]):
+    assert set(table["protocol"]) == {"cross_session", "cross_session_rotated"}
+    for _, point in table.groupby(["defence", "strength", "protocol"]):
         assert set(zip(point["enrolled_on"], point["window"], strict=True)) == {
             (way, size) for way in ("clean", "same") for size in (1, window)
         }
@@ -182,12 +189,30 @@ def test_delays_are_given_in_their_units(project):
 def test_the_page_names_a_choice_for_the_users_budget(project):
     choices = project.table("lensless", "defences_choice").set_index(["surface", "window"])
     assert choices["budget"][[("gaze", 1), ("embedding", 25)]].tolist() == [0.8, 0.4]
-    assert choices.loc[("gaze", 1), ["n_choosing", "n_reported"]].tolist() == [5, 5]
+    assert choices.loc[("embedding", 1), ["n_choosing", "n_reported"]].tolist() == [5, 5]
     page = (project.results / "defences.html").read_text()
     assert "the budget of 80.0%" in page
     assert "so the window is 8" in page
     assert "Only cross_session was swept" in page
     assert page.count("Synthetic data") > 2
+
+
+def test_the_ladder_the_budget_and_the_defences_give_one_answer(project):
+    project.build("budget")
+    key = "surface == 'gaze' and window == 1 and protocol == 'cross_session_rotated'"
+    figures = ["value", "low", "high", "chance"]
+    answers = [
+        project.table("lensless", name).query(f"{key} {more}")[figures].drop_duplicates()
+        for name, more in {
+            "budget": "and outcome == 'under'",
+            "defences_choice": "and outcome == 'under' and defence == 'none'",
+            "leakage": "and attacker == 'highest' and metric == 'top1'",
+            "defences": "and strength == 0 and headline == 'yes'",
+            "ladder": "",
+        }.items()
+    ]
+    for answer in answers:
+        np.testing.assert_allclose(answer.to_numpy().ravel(), answers[0].iloc[0], atol=1e-9)
 
 
 def test_nothing_of_the_main_run_is_made_again(project):
@@ -221,7 +246,10 @@ def test_data_without_gaze_sessions_or_training_people_get_what_they_can(project
     }
     bare = Project(tmp_path, config).build("defences")
     table = bare.table("lensless", "defences")
-    assert set(zip(table["defence"], table["protocol"], strict=True)) == {("mask", "blocks")}
+    assert (set(table["defence"]), set(table["protocol"])) == (
+        {"mask"},
+        {"blocks", "blocks_rotated"},
+    )
     assert table["utility"].isna().all()
     notes = " ".join(bare.table("lensless", "defences_notes")["text"])
     assert all(words in notes for words in ("no sessions", "role 'train'", "two known sessions"))

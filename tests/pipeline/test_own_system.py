@@ -69,7 +69,10 @@ def test_the_target_budget_exits_as_the_command_does(project):
     assert verdicts.to_dict() == {"both": "over", "high": "under"}
     ran = project.run("budget")
     assert ran.returncode == 3
-    assert "both: OVER the budget of 50.0%; under blocks, at a window of 1" in ran.stdout[-700:]
+    assert (
+        "both: OVER the budget of 50.0%; under blocks_rotated, at a window of 1"
+        in ran.stdout[-800:]
+    )
 
 
 def test_an_edited_model_reruns_only_its_surface(project):

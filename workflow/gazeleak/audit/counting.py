@@ -21,7 +21,6 @@ from gazeleak.audit.selection import each_attacker
 from gazeleak.audit.windows import sum_windows
 
 LINKAGE, RANKS = "linkage", "ranks"
-DIGITS = 7  # of a stored share, which is a float32
 PARTS = {"top1": 1, "top5": 5, RANKS: 1, LINKAGE: 1}  # with the guesses that each allows
 
 
@@ -75,7 +74,9 @@ class Counter:
             if attacker not in without:
                 counts = self._totals[window, part == LINKAGE]
                 guessed = np.rint(counts * PARTS[part] - sums.sum(axis=1)) / self.n_people
-                values.append(((sums + guessed[:, None]) / counts[:, None]).astype(np.float32))
+                sums += guessed[:, None]
+                sums /= counts[:, None]
+                values.append(sums)
                 key = {"attacker": attacker, "window": window, "part": part}
                 rows.append(pd.DataFrame({**key, "person": about["classes"], "count": counts}))
         return Scores(pd.concat(rows, ignore_index=True), np.concatenate(values), about)
@@ -103,7 +104,7 @@ def counted_attacks(
         for attacker in at_window.rows["attacker"].unique():
             own = at_window.where(at_window.rows["attacker"] == attacker)
             tallies = {name: t for name in wanted if (t := _unpacked(own, name)) is not None}
-            counts = own.rows.groupby("part")["count"].sum()
+            counts = own.rows.drop_duplicates(["part", "person"]).groupby("part")["count"].sum()
             named = {"n_evaluated": int(counts["top1"]), "n_linked": counts.get(LINKAGE)}
             yield Counted({**about, "attacker": attacker, **named}, tallies)
         return
@@ -118,15 +119,16 @@ def counted_attacks(
 
 
 def as_counted(scores: Scores, windows: Iterable[Mapping[str, Any]]) -> Scores:
-    """The top-1 of scores that are stored sample by sample, in the panel's form."""
+    """The top-1 of scores that are stored sample by sample, in the panel's form, by seed."""
     rows, values = [], []
     for window in {each["size"]: each for each in windows if "reason" not in each}.values():
         for attack in counted_attacks(scores, window):
             counted, about = attack.tallies["top1"], attack.about
             key = {"attacker": about["attacker"], "window": window["size"], "part": "top1"}
             counts = np.rint(counted.weights * about["n_evaluated"]).astype(int)
-            rows.append(pd.DataFrame({**key, "person": about["classes"], "count": counts}))
-            values.append(counted.confusion.mean(axis=0).astype(np.float32))
+            own = pd.DataFrame({**key, "person": about["classes"], "count": counts})
+            rows += [own] * len(counted.confusion)
+            values += list(counted.confusion)
     return Scores(pd.concat(rows, ignore_index=True), np.concatenate(values), scores.metadata)
 
 
@@ -134,9 +136,7 @@ def _unpacked(own: Scores, metric: str) -> Tally | None:
     part = own.where(own.rows["part"] == ("top1" if metric == "balanced" else metric))
     if part.rows.empty:
         return None
-    counts = part.rows["count"].to_numpy(float)
-    return weigh(
-        part.values[None].astype(np.float64).round(DIGITS),
-        counts,
-        METRICS.get(metric, METRICS["top1"]),
-    )
+    size = part.values.shape[1]
+    shares = part.values.reshape(-1, size, size)
+    counts = part.rows["count"].to_numpy(float)[:size]
+    return weigh(shares, counts, METRICS.get(metric, METRICS["top1"]))

@@ -12,7 +12,7 @@ from gazeleak.config.schema.audit import Statistics
 
 TAIL = 0.025
 DRAWS_AT_ONCE = 1000
-TIE = 1e-7  # the panel's shares are stored to seven digits
+TIE = 1e-12
 
 
 def over_people(

@@ -95,5 +95,7 @@ def _about(attack: Counted, metric: str) -> dict[str, Any]:
 
 
 def _checks(attacks: Iterable[Counted]) -> dict[str, Any]:
-    about = next(attack.about for attack in attacks if "windows" in attack.about)
+    about: Mapping[str, Any] = next(
+        (attack.about for attack in attacks if "found" in attack.about), {}
+    )
     return {"copies": about.get("copies"), "planted": about.get("found")}

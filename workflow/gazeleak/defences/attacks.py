@@ -2,14 +2,22 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from gazeleak.audit.attack import FittedAttack, fit_attack
+from gazeleak.audit.counting import as_counted
+from gazeleak.audit.enrolled import Enrolled
 from gazeleak.audit.panel import Panel, Request
 from gazeleak.audit.plan import Plan
-from gazeleak.audit.scores import Scores
+from gazeleak.audit.protocols import Fold
+from gazeleak.audit.scores import Scores, join_scores
 from gazeleak.audit.target import Target
-from gazeleak.audit.trial import Trial
+from gazeleak.audit.trial import Trial, samples_in
+from gazeleak.config.attackers import STRONGEST, probes_among
+from gazeleak.config.protocols import is_rotated
 from gazeleak.io.errors import UnsupportedError
 
 CLEAN, SAME = "clean", "same"  # what an attacker enrolled on
@@ -33,28 +41,72 @@ def choose_protocols(
 
 
 class Attackers:
-    """The panel on one surface, which it `reads`. It enrols on the clean surface only once."""
+    """The attackers of one surface, which they `read`. They enrol on the clean one only once.
+
+    As in the ladder, the plan's probes train with every seed under the single splits, and the
+    panel does all else.
+    """
 
     def __init__(
         self, reads: str, clean: Target, samples: pd.DataFrame, request: Request, plan: Plan
     ) -> None:
+        probes = [name for name in probes_among(plan.attackers) if name != STRONGEST]
+        single = [name for name in request.protocols if not is_rotated(name)]
+        request = replace(request, stored_apart=dict.fromkeys(single, probes))
         self.reads, self.panel = reads, Panel(clean, samples, request, plan)
-        self._on_clean = self.panel.enrol(clean)
-        self.undefended = self._keyed(self.panel.attack(clean, self._on_clean), SAME)
+        self._plan, gallery = replace(plan, attackers=probes), self.panel.gallery
+        self.trials = {
+            name: Trial(name, gallery, samples_in(clean.surface, gallery, name), plan)
+            for name in single
+            if name not in self.panel.reasons
+        }
+        self._on_clean = self.panel.enrol(clean), self._fit_probes(clean)
+        self.undefended = self._attack(clean, *self._on_clean, SAME)
 
     def attack(self, defended: Target, as_clean: Target | None) -> Attacked:
         """`as_clean` is the defended surface in the clean one's form, if it has such a form."""
-        first = self.panel.attack(as_clean, self._on_clean, checked=False) if as_clean else []
-        return merged([self._keyed(first, CLEAN), self._keyed(self.panel.attack(defended), SAME)])
+        first = self._attack(as_clean, *self._on_clean, CLEAN) if as_clean else {}
+        return merged([first, self._attack(defended, None, self._fit_probes(defended), SAME)])
 
-    def _keyed(self, results: Iterable[tuple[str, Scores]], enrolled_on: str) -> Attacked:
-        keyed = {}
-        for protocol, scores in results:
+    def counted(self, protocol: str, parts: Sequence[Scores], **columns: Any) -> Scores:
+        """Scores of single samples under a single split, in the form of the panel's results."""
+        scores = join_scores(parts, self.trials[protocol].about)
+        counted = as_counted(scores, self.panel.described(protocol)["windows"])
+        return replace(counted, rows=counted.rows.assign(reads=self.reads, **columns))
+
+    def _fit_probes(self, target: Target) -> dict[str, list[FittedAttack]]:
+        return {
+            name: [
+                fit_attack(target.surface, trial.classes, fold, seed, self._plan)
+                for seed, _, fold in trial.attacks
+            ]
+            for name, trial in self.trials.items()
+        }
+
+    def _attack(
+        self,
+        target: Target,
+        enrolled: Mapping[Fold, Enrolled] | None,
+        probes: Mapping[str, Sequence[FittedAttack]],
+        way: str,
+    ) -> Attacked:
+        attacked: Attacked = {}
+        for protocol, scores in self.panel.attack(target, enrolled, checked=way == SAME):
             if not scores.reason:
-                about = {key: scores.metadata.get(key, float("nan")) for key in OF_ATTACK}
-                rows = scores.rows.assign(enrolled_on=enrolled_on, reads=self.reads, **about)
-                keyed[protocol] = [replace(scores, rows=rows.assign(n_seeds=1))]
-        return keyed
+                about = {key: scores.metadata.get(key, np.nan) for key in OF_ATTACK}
+                rows = scores.rows.assign(enrolled_on=way, reads=self.reads, **about)
+                attacked[protocol] = [replace(scores, rows=rows)]
+        for protocol, trial in self.trials.items():
+            parts = []
+            for attack, fitted in zip(trial.attacks, probes[protocol], strict=True):
+                features = fitted.features(target.surface.take(attack[2].evaluation))
+                for name in fitted.models:
+                    parts.append(trial.scores(fitted.score_features(name, features), name, attack))
+            size = target.surface.metadata.get("vocabulary", fitted.dimension)
+            attacked[protocol].insert(
+                0, self.counted(protocol, parts, enrolled_on=way, dimension=size)
+            )
+        return attacked
 
 
 def merged(parts: Iterable[Mapping[str, Sequence[Scores]]]) -> Attacked:

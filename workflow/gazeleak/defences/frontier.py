@@ -54,7 +54,7 @@ def points_of(
         for window in (each for each in stored.metadata["windows"] if "reason" not in each):
             attacks = list(_attacks(Scores(at_point.rows, at_point.values, point), window))
             rows = [
-                {**row, "n_seeds": attack.about["seeds"], "enrolled_on": way, "copies": None}
+                {**row, "enrolled_on": way, "copies": None}
                 for attack in attacks
                 for row in attack_rows(attack, settings)
                 # With no defence there is only one kind of data to enrol on.
@@ -67,12 +67,11 @@ def points_of(
 
 def _attacks(point: Scores, window: Mapping[str, Any]) -> Iterator[Counted]:
     """The retrained attackers come first, and so win a tie."""
-    keys = ["enrolled_on", "reads", *OF_ATTACK]
-    order = point.rows.sort_values("enrolled_on", ascending=False, kind="stable")
-    for _, rows in order.groupby(["enrolled_on", "reads", "n_seeds"], sort=False):
-        own, first = point.where(point.rows.index.isin(rows.index)), rows.iloc[0]
-        about = {**point.metadata, **first[keys].dropna(), "seeds": first["n_seeds"]}
-        yield from counted_attacks(Scores(own.rows, own.values, about), window)
+    keys = ["enrolled_on", "reads", "attacker"]
+    ordered = point.rows.sort_values("enrolled_on", ascending=False, kind="stable")
+    for _, rows in ordered.groupby(keys, sort=False):
+        about = {**point.metadata, **rows.iloc[0].reindex([*keys, *OF_ATTACK]).dropna()}
+        yield from counted_attacks(Scores(rows, point.values[rows.index], about), window)
 
 
 def summarise_utility(people: pd.DataFrame, metric: str, settings: Statistics) -> dict[str, float]:

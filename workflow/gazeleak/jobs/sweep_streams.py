@@ -10,12 +10,9 @@ import torch
 
 from gazeleak import draws
 from gazeleak.arrays import FloatArray
-from gazeleak.audit.counting import as_counted
 from gazeleak.audit.protocols import make_folds
-from gazeleak.audit.scores import join_scores, read_scores
+from gazeleak.audit.scores import read_scores
 from gazeleak.audit.target import Target, stream_target
-from gazeleak.audit.trial import Trial
-from gazeleak.config.protocols import is_rotated
 from gazeleak.config.schema.streams import Encoders
 from gazeleak.defences import traces
 from gazeleak.defences.attacks import CLEAN, SAME, Attacked, merged
@@ -58,13 +55,7 @@ class _Streams:
             self.sweeper.enrol(self._targets(self.clean)),
             self._setup(self.clean),
         )
-        self.panel = self.attackers["raw"].panel
-        # The identity encoders train under the single splits, with each of their seeds.
-        self.trials = {
-            name: Trial(name, setup.samples, setup.samples, self.sweeper.plan)
-            for name in self.sweeper.protocols
-            if not is_rotated(name)
-        }
+        self.trials = self.attackers["raw"].trials  # the identity encoders use the single splits
         self.on_clean = {}
         for name, trial in self.trials.items():
             weights, people = (
@@ -137,7 +128,7 @@ class _Streams:
         self, setup: tasks.Setup, classifiers: Mapping[str, Encoded], enrolled_on: str
     ) -> Attacked:
         """Each fold is scored by the encoders that were trained without its evaluation samples."""
-        key = {"enrolled_on": enrolled_on, "reads": "raw", "dimension": setup.layout["shape"][0]}
+        key = {"enrolled_on": enrolled_on, "dimension": setup.layout["shape"][0]}
         attacked = {}
         for protocol, trial in self.trials.items():
             parts = []
@@ -146,10 +137,7 @@ class _Streams:
                     setup.segments(fold.evaluation)
                 )
                 parts.append(trial.scores(values, tasks.ATTACKER, (seed, number, fold)))
-            scores = join_scores(parts, trial.about)
-            counted = as_counted(scores, self.panel.described(protocol)["windows"])
-            rows = counted.rows.assign(n_seeds=len(setup.seeds), **key)
-            attacked[protocol] = [replace(counted, rows=rows)]
+            attacked[protocol] = [self.attackers["raw"].counted(protocol, parts, **key)]
         return attacked
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from gazeleak.config.attackers import probes_among
 from gazeleak.config.defences import KEYS, OPTICS, Sweep, key_of, sweeps_of
 from gazeleak.config.protocols import both_forms
 from gazeleak.config.schema.defences import OwnDefence
@@ -24,7 +25,7 @@ from gazeleak.stages.streams import StreamsRun
 
 # Those of the ladder that a device has, and that are stored.
 DEFENDED = [name for name, info in LENSLESS.items() if not info.view_of and "true" not in name]
-PANEL_FITS = 8  # a point's folds and attackers take about as long as so many fits of the probes
+PANEL_FITS = 12  # a point's folds and attackers take about as long as so many fits of the probes
 UNITS = {
     "lensless": {"utility_metric": "angular_error", "delay_unit": "frames"},
     "streams": {"utility_metric": "top1", "delay_unit": "seconds"},
@@ -92,6 +93,8 @@ def _sweep(
                 **UNITS[study],
                 **attacking,
                 **pick(audit, "seeds"),
+                # The panel has the further attackers' probes in any case, with one seed.
+                "attackers": [*audit.attackers, *(a for a in further if not probes_among([a]))],
                 "windows": list(dict.fromkeys([config.defences.window, config.budget.window])),
                 "surface": sweeps[0].surface,
                 "sweeps": {sweep.name: sweep.strengths for sweep in sweeps},
@@ -210,7 +213,7 @@ def streams_section(run: StreamsRun) -> Section:
     actions = streams.train(run, "raw")
     inputs["actions"] = actions["scores"]
     shared = {
-        "view": [],
+        "view": [["impute"]],
         "options": {"raw": {}, **pick(settings, "engineered", "heatmap")},
         **pick(settings, "encoders"),
         **pick(settings.audit, "split_seed"),

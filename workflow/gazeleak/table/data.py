@@ -164,7 +164,7 @@ def _strays(data: Data) -> list[str]:
         dict.fromkeys(data.names[data.tokens + i] for i in np.flatnonzero(counts).tolist())
     )
     return [
-        f"Stray values, {counts.sum():,} in all, lie far outside the rest of their column: {where}. "
-        "The attackers behind the verdict set them aside, so that a stray cannot hide what its "
-        "column says."
+        f"Stray values, {counts.sum():,} in all, lie far outside the rest of their column: "
+        f"{where}. The attackers behind the verdict set them aside, so that a stray cannot hide "
+        "what its column says."
     ]
