@@ -22,6 +22,7 @@ from gazeleak.audit.windows import sum_windows
 
 LINKAGE, RANKS = "linkage", "ranks"
 PARTS = {"top1": 1, "top5": 5, RANKS: 1, LINKAGE: 1}  # with the guesses that each allows
+PART_OF = {"balanced": "top1"}  # a metric that has no part of its own name
 
 
 @dataclass(frozen=True)
@@ -100,12 +101,16 @@ def counted_attacks(
     about = {**scores.metadata, **window, "window": window["size"]}
     wanted = [m for m in metrics if m not in METRICS or METRICS[m].k < len(about["classes"])]
     if is_counted(scores):
-        at_window = scores.where(scores.rows["window"] == window["size"])
-        for attacker in at_window.rows["attacker"].unique():
-            own = at_window.where(at_window.rows["attacker"] == attacker)
-            tallies = {name: t for name in wanted if (t := _unpacked(own, name)) is not None}
-            counts = own.rows.drop_duplicates(["part", "person"]).groupby("part")["count"].sum()
-            named = {"n_evaluated": int(counts["top1"]), "n_linked": counts.get(LINKAGE)}
+        blocks = _blocks(scores, window["size"])
+        for attacker in dict.fromkeys(attacker for attacker, _ in blocks):
+            parts = {name: blocks.get((attacker, PART_OF.get(name, name))) for name in wanted}
+            tallies = {
+                name: weigh(*part, METRICS.get(name, METRICS["top1"]))
+                for name, part in parts.items()
+                if part
+            }
+            counts = {part: int(own[1].sum()) for (a, part), own in blocks.items() if a == attacker}
+            named = {"n_evaluated": counts["top1"], "n_linked": counts.get(LINKAGE)}
             yield Counted({**about, "attacker": attacker, **named}, tallies)
         return
     if window["pooled"]:
@@ -132,11 +137,15 @@ def as_counted(scores: Scores, windows: Iterable[Mapping[str, Any]]) -> Scores:
     return Scores(pd.concat(rows, ignore_index=True), np.concatenate(values), scores.metadata)
 
 
-def _unpacked(own: Scores, metric: str) -> Tally | None:
-    part = own.where(own.rows["part"] == ("top1" if metric == "balanced" else metric))
-    if part.rows.empty:
-        return None
-    size = part.values.shape[1]
-    shares = part.values.reshape(-1, size, size)
-    counts = part.rows["count"].to_numpy(float)[:size]
-    return weigh(shares, counts, METRICS.get(metric, METRICS["top1"]))
+def _blocks(scores: Scores, window: int) -> dict[tuple[str, str], tuple[FloatArray, FloatArray]]:
+    """By attacker and part, the shares (seeds, people, people) and each person's count."""
+    size, places = scores.values.shape[1], dict[tuple[str, str], list[int]]()
+    columns = (scores.rows[name].tolist() for name in ("window", "attacker", "part"))
+    for place, (own, attacker, part) in enumerate(zip(*columns, strict=True)):
+        if own == window:
+            places.setdefault((attacker, part), []).append(place)
+    counts = scores.rows["count"].to_numpy(float)
+    return {
+        key: (scores.values[rows].reshape(-1, size, size), counts[rows[:size]])
+        for key, rows in places.items()
+    }

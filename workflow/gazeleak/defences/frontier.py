@@ -67,11 +67,13 @@ def points_of(
 
 def _attacks(point: Scores, window: Mapping[str, Any]) -> Iterator[Counted]:
     """The retrained attackers come first, and so win a tie."""
-    keys = ["enrolled_on", "reads", "attacker"]
+    keys = ["enrolled_on", "reads", *OF_ATTACK]
     ordered = point.rows.sort_values("enrolled_on", ascending=False, kind="stable")
-    for _, rows in ordered.groupby(keys, sort=False):
-        about = {**point.metadata, **rows.iloc[0].reindex([*keys, *OF_ATTACK]).dropna()}
-        yield from counted_attacks(Scores(rows, point.values[rows.index], about), window)
+    for key, rows in ordered.groupby(keys, sort=False, dropna=False):
+        own = {name: value for name, value in zip(keys, key, strict=True) if not pd.isna(value)}
+        yield from counted_attacks(
+            Scores(rows, point.values[rows.index], {**point.metadata, **own}), window
+        )
 
 
 def summarise_utility(people: pd.DataFrame, metric: str, settings: Statistics) -> dict[str, float]:

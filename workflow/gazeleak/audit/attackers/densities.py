@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import convolve1d
+from scipy.ndimage import uniform_filter1d
 
 from gazeleak.arrays import Array, FloatArray, IntArray
 
-WIDTHS = (1, 3, 9, 27, 81)  # bins on each side of a triangular kernel, with its middle one
+WIDTHS = (1, 5, 17, 61, 201)  # bins on each side of a triangular kernel, with its middle one
 SMOOTHINGS = (0.5, 8.0, 64.0)  # imagined samples of each person, distributed as everyone's are
 MOST_TOKENS = 16384
+REPEATING = 0.7  # a column repeats if it has fewer distinct values than this share of its rows
 
 
 @dataclass(frozen=True)
@@ -60,14 +61,28 @@ class Density:
 
 
 def fit_density(column: Array, people: IntArray, is_token: bool) -> Density:
+    """Amounts that repeat are tried as tokens too, since a person may have values of their own."""
+    count = int(np.clip(12 * (people.max() + 1), 256, 2048))
+    kinds = [
+        is_token,
+        *[True] * (not is_token and count < len(np.unique(column)) < REPEATING * len(column)),
+    ]
+    densities = (_fit_bins(Bins.of(column, count, kind), column, people) for kind in kinds)
+    return max(densities, key=lambda density: density.gain)
+
+
+def _fit_bins(bins: Bins, column: Array, people: IntArray) -> Density:
     """The kernel's width and the smoothing are those with the highest gain."""
-    bins = Bins.of(column, int(np.clip(4 * (people.max() + 1), 64, 1024)), is_token)
     counts = bins.counts(column, people)
     sizes, (who, where) = counts.sum(axis=1), np.nonzero(counts)
     best = -np.inf, counts, counts[0], 1.0
-    for width in WIDTHS[:1] if is_token else [w for w in WIDTHS if w == 1 or w < len(bins)]:
-        near, kernel = counts.copy(), 1 - np.abs(np.arange(1 - width, width)) / width
-        near[:, 1:] = convolve1d(counts[:, 1:], kernel, axis=1, mode="constant")
+    for width in WIDTHS[:1] if bins.is_token else [w for w in WIDTHS if w == 1 or w < len(bins)]:
+        near = counts.copy()
+        if width > 1:  # two boxes make a triangle, in a time that does not grow with its width
+            wide = np.pad(counts[:, 1:], ((0, 0), (width, width)))
+            for _ in range(2):
+                wide = uniform_filter1d(wide, width, axis=1, mode="constant")
+            near[:, 1:] = width * wide[:, width:-width].clip(min=0)
         usual = (near.sum(axis=0) + 0.5) / len(column)
         others = usual[where] - 1 / len(column)
         for smoothing in SMOOTHINGS:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from gazeleak.arrays import Array, FloatArray, IntArray
+from gazeleak.audit.attackers.combinations import combiner
 from gazeleak.audit.attackers.densities import dependence, fit_density
-from gazeleak.audit.attackers.directions import telling_pairs
 from gazeleak.audit.attackers.discriminant import match
 from gazeleak.audit.attackers.known import (
     Fitted,
@@ -19,8 +19,6 @@ from gazeleak.audit.attackers.known import (
 )
 
 CANDIDATES = 24  # columns that each of three quick tests puts forward for a density
-PRODUCTS = 4  # of two columns, which may leak together though neither does alone
-WIDEST_FOR_PRODUCTS = 512
 # How to use how many of the best columns: their densities as if independent, or their means.
 OPTIONS = [
     *(("densities", count) for count in (64, 1, 4, 16)),
@@ -38,17 +36,18 @@ def fit_screened(known: Known, name: str) -> Fitted:
 def _prepare(known: Known) -> Callable[[tuple[str, int]], Scorer]:
     enrolled, people, tokens = known.enrolled.seen, known.enrolled.people, known.preparation.tokens
     by_mean = best_first(between_share(enrolled.features, people), enrolled.features.shape[1])
-    columns, pairs = _candidates(enrolled.values, people, tokens), _pairs(enrolled.features, people)
+    columns, combine = (
+        _candidates(enrolled.values, people, tokens),
+        combiner(enrolled, people, tokens),
+    )
 
-    def read(seen: Seen) -> list[Array]:
-        products = seen.features[:, pairs[:, 1]] * seen.features[:, pairs[:, 2]]
-        return [*seen.values[:, columns].T, *products.T]
+    def read(seen: Seen) -> list[tuple[Array, bool]]:
+        """Each column, and whether it holds tokens."""
+        amounts, joints = combine(seen)
+        own = [(seen.values[:, column], bool(column < tokens)) for column in columns]
+        return [*own, *((each, False) for each in amounts), *((each, True) for each in joints)]
 
-    are_tokens = [*(columns < tokens), *[False] * len(pairs)]
-    densities = [
-        fit_density(column, people, is_token)
-        for column, is_token in zip(read(enrolled), are_tokens, strict=True)
-    ]
+    densities = [fit_density(column, people, is_token) for column, is_token in read(enrolled)]
     gains, n_people = np.array([density.gain for density in densities]), known.n_people
     by_gain = best_first(gains, max(1, int(np.sum(gains > 0))))
 
@@ -62,7 +61,7 @@ def _prepare(known: Known) -> Callable[[tuple[str, int]], Scorer]:
         def score(seen: Seen) -> FloatArray:
             values, total = read(seen), np.zeros((len(seen), n_people), np.float32)
             for number, density in used.items():
-                total += density(values[number])
+                total += density(values[number][0])
             return total
 
         return score
@@ -85,9 +84,3 @@ def _ranks(column: Array) -> FloatArray:
     """From -1 to 1. Equal values share a rank, or the order of the rows would seem to leak."""
     _, which, counts = np.unique(column, return_inverse=True, return_counts=True)
     return np.asarray((2 * counts.cumsum() - counts) / len(column) - 1, dtype=np.float32)[which]
-
-
-def _pairs(features: FloatArray, people: IntArray) -> IntArray:
-    if features.shape[1] > WIDEST_FOR_PRODUCTS:
-        return np.empty((0, 3), int)
-    return telling_pairs(features[:, None], people, 1, PRODUCTS)[0]
