@@ -1,6 +1,6 @@
 """Do the intervals, the test and the budget keep their promises? A seeded simulation.
 
-python benchmarks/calibration.py [data sets per cell]
+python benchmarks/calibration.py [data sets per world that leaks nothing]
 """
 
 import sys
@@ -14,19 +14,26 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from gazeleak import draws
-from gazeleak.audit.attack import Plan, fit_attack
-from gazeleak.audit.budget import compare
-from gazeleak.audit.intervals import over_people, permutation_p
-from gazeleak.audit.metrics import METRICS, tally
-from gazeleak.audit.protocols import make_folds
+from gazeleak.audit.highest import Rate
+from gazeleak.audit.intervals import over_people
+from gazeleak.audit.panel import Panel, Request
+from gazeleak.audit.panel_rows import gather, highest_row, windows_of
+from gazeleak.audit.plan import Plan
 from gazeleak.audit.scores import Scores
+from gazeleak.audit.target import Target
+from gazeleak.audit.verdict import compare, judge
 from gazeleak.config.load import load_config
+from gazeleak.config.protocols import both_forms
 from gazeleak.io.surfaces import Surface
 from gazeleak.training.device import choose_device
 
-CONFIG = load_config({})
+# The MLP and the forest are small, since each is fitted thousands of times.
+SMALL = {"mlp": {"hidden": 32, "max_epochs": 10}, "forest": {"trees": 10}}
+CONFIG = load_config({"attackers": SMALL})
 EVALUATED = 25  # samples of each person
-PEOPLE, FRAMES, WIDTH = 12, 32, 4  # of the simulated audits; frames are per recording
+PEOPLE, FRAMES, WIDTH = 12, 64, 4  # of the simulated audits; frames are per session
+WINDOWS = [1, 16]
+BUDGET = 1 / PEOPLE + 0.001
 
 
 def coverage(people: int, accuracy: float, correlation: float, count: int) -> dict[str, float]:
@@ -51,43 +58,77 @@ class World:
     autocorrelation: float = 0.0
     person: float = 0.0
     session: float = 0.0
+    drift: float = 0.0  # over half a session, at a steady pace
+    tokens: bool = False  # whether only the signs are released, as one token
+
+    @property
+    def leaks(self) -> bool:
+        """Within one recording, its session names a person as well as anything."""
+        return bool(self.person or (self.session and self.protocol == "blocks"))
 
 
 WORLDS = [
     World("blocks"),
-    *(World("cross_session", rho) for rho in (0.0, 0.9, 0.99)),
-    World("cross_recording", 0.99),
-    World("blocks", person=0.5),
+    World("blocks", tokens=True),
+    World("cross_session"),
+    World("cross_session", 0.99),
+    World("cross_session", session=2.0),
+    World("cross_session", 0.9, session=2.0, drift=2.0),
+    World("cross_session", 0.9, session=2.0, drift=2.0, tokens=True),
     World("cross_session", 0.9, person=1.0),
-    *(World(protocol, session=2.0) for protocol in ("blocks", "cross_session")),
+    World("blocks", session=2.0),
 ]
 
 
-def audits(world: World, count: int) -> dict[str, float]:
-    """Each data set is split, attacked by the whitened attacker and tested, as in a real audit."""
-    recordings = 2 if world.protocol == "cross_recording" else 1
-    shape = PEOPLE, 2, recordings, FRAMES
-    samples = pd.DataFrame(np.ndindex(shape), columns=["person", "session", "recording", "frame"])
-    classes = samples["person"].set_axis(samples.index.astype(str))
-    names = samples.astype(dict.fromkeys(["person", "session", "recording"], str))
-    ((fold,),) = make_folds(world.protocol, names.assign(sample_id=classes.index), [0], 0.1)
-    rows = pd.DataFrame({"seed": 0, "person": classes.loc[list(fold.evaluation)].to_numpy()})
-    plan, rng = Plan(["whitened"], [0], CONFIG.attackers), draws.generator("audits", repr(world))
-    statistics, rho = CONFIG.statistics.model_copy(update={"draws": 1000}), world.autocorrelation
-    found, top1 = 0, 0.0
+def draw_surface(world: World, ids: pd.Index, rng: np.random.Generator) -> Surface:
+    sessions, rho = len(ids) // (PEOPLE * FRAMES), world.autocorrelation
+    steps = rng.standard_normal((PEOPLE, sessions, FRAMES, WIDTH))
+    steps[..., 1:, :] *= np.sqrt(1 - rho**2)
+    values = lfilter([1], [1, -rho], steps, axis=2)
+    values += world.person * rng.standard_normal((PEOPLE, 1, 1, WIDTH))
+    offsets, slopes = rng.standard_normal((2, PEOPLE, sessions, 1, WIDTH))
+    values += world.session * offsets + world.drift * slopes * np.linspace(-1, 1, FRAMES)[:, None]
+    if world.tokens:
+        return Surface(
+            ids, (values > 0).reshape(-1, WIDTH) @ 2 ** np.arange(WIDTH), {"kind": "token"}
+        )
+    return Surface(ids, values.reshape(-1, WIDTH), {"kind": "vector"})
+
+
+def audits(world: World, count: int) -> pd.DataFrame:
+    """By window, the share of data sets that are `over`, and in which `highest` has p < 0.05.
+
+    Each data set is split, attacked by the whole panel and judged, as in a real audit.
+    """
+    shape = PEOPLE, 2 if world.protocol == "cross_session" else 1, FRAMES
+    samples = pd.DataFrame(np.ndindex(shape), columns=["person", "session", "frame"])
+    samples = samples.astype({"person": str, "session": str}).assign(recording="1", role="gallery")
+    ids, rng = samples.index.astype(str), draws.generator("audits", repr(world))
+    statistics = CONFIG.statistics.model_copy(update={"draws": 1000})
+    single, rotated = both_forms([world.protocol])
+    request = Request([single, rotated], WINDOWS, parts=["top1"])
+    layout = Target(draw_surface(world, ids, rng))
+    panel = Panel(layout, samples.assign(sample_id=ids), request, Plan([], [0], CONFIG.attackers))
+    rows = []
     for _ in range(count):
-        steps = rng.standard_normal((*shape, WIDTH))
-        steps[..., 1:, :] *= np.sqrt(1 - rho**2)
-        values = lfilter([1], [1, -rho], steps, axis=3)
-        values += world.person * rng.standard_normal((PEOPLE, 1, 1, 1, WIDTH))
-        values += world.session * rng.standard_normal((PEOPLE, 2, 1, 1, WIDTH))
-        surface = Surface(classes.index, values.reshape(-1, WIDTH), {"kind": "vector"})
-        fitted = fit_attack(surface, classes, fold, 0, plan)
-        scores = fitted.score("whitened", surface.take(fold.evaluation))
-        counted = tally(Scores(rows, scores, {"classes": range(PEOPLE)}), METRICS["top1"])
-        found += permutation_p(counted.confusion[0], counted.weights, statistics) < 0.05
-        top1 += counted.rates[0] @ counted.weights
-    return {"significant": found / count, "top1": top1 / count, "chance": 1 / PEOPLE}
+        stored = {
+            name: [Scores(s.rows, s.values, {**s.metadata, "surface": "", "protocol": name})]
+            for name, s in panel.attack(Target(draw_surface(world, ids, rng)))
+        }
+        for window in windows_of(stored[rotated], ""):
+            attacks = {name: gather(own, "", window) for name, own in stored.items()}
+            tops = {name: highest_row(own, "top1", statistics) for name, own in attacks.items()}
+            verdict = judge(list(map(Rate.of, attacks[rotated])), BUDGET, statistics)
+            rows.append(
+                {
+                    "window": window["size"],
+                    "over": verdict.outcome == "over",
+                    "significant": tops[rotated]["p_value"] < 0.05,
+                    "significant_single": tops[single]["p_value"] < 0.05,
+                    "top1": verdict.value,
+                }
+            )
+    return pd.DataFrame(rows).groupby("window").mean()
 
 
 def coverage_cells(count: int) -> Iterator[dict[str, Any]]:
@@ -97,8 +138,9 @@ def coverage_cells(count: int) -> Iterator[dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    data_sets = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    data_sets = int(sys.argv[1]) if len(sys.argv) > 1 else 400
     choose_device("cpu", 1)
-    print(pd.DataFrame(coverage_cells(data_sets)).to_string(index=False), flush=True)
-    results = (vars(world) | audits(world, data_sets) for world in WORLDS)
-    print(pd.DataFrame(results).to_string(index=False))
+    print(pd.DataFrame(coverage_cells(5 * data_sets)).to_string(index=False), flush=True)
+    for each in WORLDS:
+        shares = audits(each, data_sets // 10 if each.leaks else data_sets)
+        print(f"{each}\n{shares.round(3).to_string()}", flush=True)

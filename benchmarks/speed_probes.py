@@ -20,8 +20,8 @@ from sklearn.preprocessing import StandardScaler
 from gazeleak import angles, draws
 from gazeleak.arrays import Array, FloatArray
 from gazeleak.audit.attack import fit_attack
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.attackers import mlp
+from gazeleak.audit.plan import Plan
 from gazeleak.audit.protocols import Fold, with_validation
 from gazeleak.config.load import load_config
 from gazeleak.io.surfaces import Surface

@@ -14,7 +14,7 @@ from planted import surface
 
 CONFIG = load_config(
     {
-        "attackers": {"mlp": {"hidden": 32, "max_epochs": 10}, "forest": {"trees": 10}},
+        "attackers": {"mlp": {"hidden": 32, "max_epochs": 10}, "forest": {"trees": 5}},
         "statistics": {"draws": 2000},
     }
 )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from gazeleak.audit.highest import Rate
 from gazeleak.audit.scores import DEFAULT_KEY, Scores
 from gazeleak.io.surfaces import Surface
 
@@ -56,6 +57,15 @@ def scores_of(people, guesses, surface="s"):
     values = (np.ravel(guesses)[:, None] == classes).astype(np.float32)
     about = {"surface": surface, "protocol": "blocks", "classes": classes, **DEFAULT_KEY}
     return Scores(rows, values, about)
+
+
+def rate_of(values, **about):
+    """An attack that names person i at the rate `values[i]`, with all of the data evaluated."""
+    people = list(range(len(values)))
+    usual = {"surface": "s", "attacker": "mlp", "protocol": "blocks_rotated", "window": 1}
+    usual |= {"chance": 1 / len(people), "classes": people, "covered_people": people}
+    usual |= {"n_present": len(people), "n_samples": 8, "covered_samples": "/w=="}
+    return Rate(usual | about, pd.DataFrame({"value": np.asarray(values, float), "weight": 1.0}))
 
 
 def accuracy(scores, attacker):

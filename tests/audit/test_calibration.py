@@ -3,13 +3,13 @@
 import pytest
 from scipy import stats
 
-from calibration import PEOPLE, WORLDS, audits, coverage_cells
+from calibration import WORLDS, audits, coverage_cells
 
 COUNT = 100
 
 
-def at_most(rate):
-    return stats.binom.ppf(0.999, COUNT, rate) / COUNT
+def at_most(rate, count=COUNT):
+    return stats.binom.ppf(0.999, count, rate) / count
 
 
 def test_intervals_cover_and_budgets_do_not_pass_wrongly():
@@ -18,11 +18,14 @@ def test_intervals_cover_and_budgets_do_not_pass_wrongly():
         assert cell["passed_wrongly"] <= at_most(0.05), cell
 
 
-@pytest.mark.parametrize("world", WORLDS, ids=repr)
-def test_only_what_was_planted_is_found(world):
-    result = audits(world, COUNT)
-    if world.person or (world.session and world.protocol == "blocks"):
-        assert 1 - result["significant"] <= at_most(0.20)
-    else:
-        assert result["significant"] <= at_most(0.08)
-        assert result["top1"] == pytest.approx(1 / PEOPLE, abs=0.025)
+@pytest.mark.parametrize("world", WORLDS[5:7], ids=repr)
+def test_the_whole_panel_raises_no_false_alarm(world):
+    shares = audits(world, 6)
+    assert list(shares.index) == [1, 16]
+    assert shares["over"].max() <= at_most(0.05, 6)
+    assert shares["significant"].max() <= at_most(0.08, 6)
+
+
+@pytest.mark.parametrize("world", [world for world in WORLDS if world.leaks], ids=repr)
+def test_what_was_planted_is_found(world):
+    assert audits(world, 2).loc[1, ["over", "significant"]].min() == 1

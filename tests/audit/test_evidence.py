@@ -8,11 +8,10 @@ from scipy.special import log_softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import log_loss, top_k_accuracy_score
 
-from gazeleak.audit import budget, curves
+from gazeleak.audit import curves
 from gazeleak.audit.attack import attack_surface
 from gazeleak.audit.attackers.enrolment import Enrolment
 from gazeleak.audit.attackers.whitened import Discriminant
-from gazeleak.audit.intervals import over_people
 from gazeleak.audit.leakage import leakage_table
 from gazeleak.audit.plan import Plan
 from gazeleak.audit.scores import DEFAULT_KEY, Scores
@@ -166,27 +165,3 @@ def test_copies_are_counted_and_every_attacker_finds_the_planted_signal(attack):
     assert about["copies"] == 3
     assert len(about["planted"]) == 5
     assert min(about["planted"].values()) > 0.95
-
-
-def test_the_people_needed_would_settle_the_budget(defaults):
-    rates, settings = np.array([0.02, 0.04, 0.06, 0.08]), defaults.statistics
-    needed = budget.people_needed(rates, np.full(4, 0.25), 0.1, settings)
-
-    def high(count):
-        return over_people(np.resize(rates, count), np.ones(count), settings)[1]
-
-    assert high(round(0.8 * needed)) > 0.1 > high(round(1.2 * needed))
-    assert budget.people_needed(rates, np.full(4, 0.25), 0.0501, settings) is None
-
-
-@pytest.mark.parametrize(
-    ("other_is_right", "planted", "outcome"),
-    [(False, 1.0, "under"), (True, 1.0, "undecided"), (False, 0.1, "undecided")],
-)
-def test_a_budget_does_not_pass_on_a_weak_attack(defaults, other_is_right, planted, outcome):
-    people = list(range(40))
-    wrong, other = scores_of(people, [people[::-1]]), scores_of(people, [people])
-    about = {**wrong.metadata, "chosen": "mlp", "planted": {"mlp": planted}}
-    chosen = Scores(wrong.rows.assign(attacker="strongest"), wrong.values, about)
-    verdict = budget.judge([chosen], 0.2, defaults.statistics, "", [other] * other_is_right)
-    assert (verdict.value, verdict.outcome, bool(verdict.doubt)) == (0, outcome, outcome != "under")

@@ -3,13 +3,20 @@ import pandas as pd
 import pytest
 
 from gazeleak.defences.choice import choice_table, halves
-from gazeleak.defences.frontier import Attack
+from gazeleak.defences.frontier import Measured
 from gazeleak.report.defence_displays import choice_text
+from planted import rate_of
 
 PEOPLE = list(range(200))
 CHOOSING, REPORTED = halves(PEOPLE, 0)
 ROW = {
-    **{"surface": "gaze", "window": 1, "protocol": "blocks", "attacker": "mlp", "chance": 0.005},
+    **{
+        "surface": "gaze",
+        "window": 1,
+        "protocol": "blocks_rotated",
+        "attacker": "mlp",
+        "chance": 0.005,
+    },
     **{"utility_metric": "angular_error", "delay": 0, "setting": "so much", "reads": "gaze"},
     **{"shared_recording": "yes", "shared_session": "yes", "identity": "person", "synthetic": "no"},
 }
@@ -19,7 +26,8 @@ def point(name, rate, error, on_others=None, enrolled_on="same", **changes):
     rates = pd.Series(rate, PEOPLE, float).mask(np.isin(PEOPLE, REPORTED), on_others or rate)
     row = {**ROW, "defence": name, "strength": float(name != "bare"), "enrolled_on": enrolled_on}
     utility = pd.DataFrame({"value": error, "baseline": 9.0, "weight": 1.0}, index=PEOPLE)
-    return Attack(row | changes, 1, pd.DataFrame({"value": rates, "weight": 1.0}), utility)
+    attack = rate_of(rates, **row | changes)
+    return Measured(attack.about, 1, [], [attack], utility)
 
 
 def chosen(defaults, budget, *points):
@@ -60,6 +68,19 @@ def test_a_setting_must_stand_up_to_both_attackers_and_a_control_is_none(default
     turned = point("turned", 0.01, 2, enrolled_on="clean"), point("turned", 0.8, 2)
     row = chosen(defaults, 0.3, point("bare", 0.8, 2), *turned, point("person_key_alone", 0, 1))
     assert row["outcome"] == "none"
+
+
+def test_no_defence_is_judged_on_everyone(defaults):
+    row = chosen(defaults, 0.3, point("bare", 0.1, 2, on_others=0.2), point("dear", 0.0, 5))
+    assert (row["defence"], row["outcome"], row["n_reported"]) == ("none", "under", 200)
+    assert row["value"] == pytest.approx(0.15)
+    assert "On all 200 people" in choice_text(row)
+
+
+def test_a_defence_passes_only_as_an_audit_would(defaults):
+    row = chosen(defaults, 0.3, point("bare", 0.8, 2), point("dear", 0.0, 5, found=0.1))
+    assert (row["defence"], row["outcome"]) == ("dear", "undecided")
+    assert "no attacker found the planted signal" in choice_text(row)
 
 
 def test_more_accuracy_is_cheaper(defaults):

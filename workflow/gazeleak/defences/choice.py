@@ -81,7 +81,8 @@ def choose(
             "undefended_utility": _utility(undefended, among, settings),
         }
 
-    bare = row(undefended, [*_rates(undefended), *_helped(points, budget)], everyone)
+    helped = _helped(points, budget)
+    bare = row(undefended, [*_rates(undefended), *helped], everyone)
     if bare["outcome"] == "under":
         return bare
     about = {key: bare[key] for key in ("surface", "window", "budget", *CAVEATS)}
@@ -102,7 +103,9 @@ def choose(
         return cheapest(passed)
     if bare["value"] < budget and bare["outcome"] != "over":
         return bare
-    return cheapest(hopeful) if hopeful else {**about, "outcome": "none"}
+    if hopeful:
+        return cheapest(hopeful)
+    return bare if helped else {**about, "outcome": "none"}
 
 
 def _judge(

@@ -24,8 +24,8 @@ def main(job: Job) -> None:
         panels = {protocol: own[0].metadata for protocol, own in by_protocol.items()}
         check_judgeable(panels, window, place)
         about = next(each for each in panels.values() if "classes" in each)
-        check_budget(budget, 1 / about["n_gallery"], place)
         rates = [rate for own in by_protocol.values() for rate in rates_at(own, surface, window)]
+        check_budget(budget, min(rate.about["chance"] for rate in rates), place)
         verdict = judge(rates, budget, settings)
         rows.append(
             {"surface": surface, **asdict(verdict), "note": about.get("note"), **caveats(about)}

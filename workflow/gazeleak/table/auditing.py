@@ -95,6 +95,9 @@ def audit_data(
         for protocol, scores in attack_in_turn(prepared.surface, gallery, single, plan):
             found.add(protocol, waiting.pop(protocol), scores)
             del scores
+        if options.budget is not None:
+            chance = min(rate.about["chance"] for rate in found.rates)
+            check_budget(options.budget, chance, "--budget")
         verdict = judge(found.rates, options.budget, statistics, "--")
         if verdict.outcome == "under" and data.restored:
             verdict = _unless_restored(verdict, data, plan, options, statistics)

@@ -9,6 +9,7 @@ from gazeleak.arrays import Array, FloatArray, IntArray
 
 WIDTHS = (1, 5, 17, 61, 201)  # bins on each side of a triangular kernel, with its middle one
 SMOOTHINGS = (0.5, 8.0, 64.0)  # imagined samples of each person, distributed as everyone's are
+TELLING = 4.0  # nats that one bin must gain, to be used where the others are not
 MOST_TOKENS = 16384
 REPEATING = 0.7  # a column repeats if it has fewer distinct values than this share of its rows
 
@@ -75,7 +76,7 @@ def _fit_bins(bins: Bins, column: Array, people: IntArray) -> Density:
     """The kernel's width and the smoothing are those with the highest gain."""
     counts = bins.counts(column, people)
     sizes, (who, where) = counts.sum(axis=1), np.nonzero(counts)
-    best = -np.inf, counts, counts[0], 1.0
+    best = -np.inf, counts, counts[0], 1.0, np.ones(len(bins), bool)
     for width in WIDTHS[:1] if bins.is_token else [w for w in WIDTHS if w == 1 or w < len(bins)]:
         near = counts.copy()
         if width > 1:  # two boxes make a triangle, in a time that does not grow with its width
@@ -89,11 +90,16 @@ def _fit_bins(bins: Bins, column: Array, people: IntArray) -> Density:
             ratios = ((near[who, where] - 1).clip(min=0) / others + smoothing) / (
                 sizes[who] - 1 + smoothing
             )
-            if (gain := float(np.log(ratios) @ counts[who, where]) / len(column)) > best[0]:
-                best = gain, near, usual, smoothing
-    gain, near, usual, smoothing = best
+            by_bin = np.bincount(where, np.log(ratios) * counts[who, where], len(bins))
+            # A leak in a few rare values would be lost in the noise of all the other bins.
+            tries = [(by_bin.sum(), np.ones(len(bins), bool))]
+            tries += [((by_bin - TELLING).clip(min=0).sum(), by_bin > TELLING)] * (width == 1)
+            for total, used in tries:
+                if total / len(column) > best[0]:
+                    best = total / len(column), near, usual, smoothing, used
+    gain, near, usual, smoothing, used = best
     ratios = (near / usual + smoothing) / (sizes[:, None] + smoothing)
-    return Density(bins, np.ascontiguousarray(np.log(ratios.T)), gain)
+    return Density(bins, np.ascontiguousarray(np.log(ratios.T) * used[:, None]), gain)
 
 
 def dependence(column: Array, people: IntArray, is_token: bool) -> float:
