@@ -72,12 +72,9 @@ def strongest(rows: pd.DataFrame) -> pd.DataFrame:
 def protocol_title(rows: pd.DataFrame) -> str:
     """A panel's title: the protocol, its people, and what its two sides share."""
     people = "-".join(str(n) for n in sorted({rows["n_people"].min(), rows["n_people"].max()}))
-    return "\n".join(
-        [
-            f"{rows['protocol'].iloc[0]}, {people} {people_or_recordings(rows)}",
-            *sharing(rows).split(", "),
-        ]
-    )
+    first, *others = sharing(rows).split(", ")
+    counted = f"{people} {people_or_recordings(rows)}, {first}"
+    return "\n".join([str(rows["protocol"].iloc[0]), counted, *others])
 
 
 def sharing(rows: pd.DataFrame) -> str:

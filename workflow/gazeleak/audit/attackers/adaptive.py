@@ -36,9 +36,9 @@ def fit_adaptive(known: Known, name: str) -> Fitted:
         enrolled, preparation = part.enrolled, part.preparation
         features = enrolled.seen.richest
         centred = replace(space, centre=features.mean(axis=0))
-        matchers = [
-            Matcher(each, features, enrolled.people) for each in (centred, project(centred))
-        ]
+        # A background has already shown which directions a wearing moves.
+        spaces = [centred] if studied else [centred, project(centred)]
+        matchers = [Matcher(each, features, enrolled.people) for each in spaces]
         shares = np.bincount(enrolled.people) / len(features)
         return lambda seen: _adapt(matchers, _recentred(seen, preparation, centred.centre), shares)
 

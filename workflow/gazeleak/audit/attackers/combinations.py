@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from gazeleak.arrays import Array, FloatArray, IntArray
-from gazeleak.audit.attackers.densities import dependence
+from gazeleak.audit.attackers.densities import Bins, dependence
 from gazeleak.audit.attackers.directions import telling_pairs
 from gazeleak.audit.attackers.known import Seen, best_first
 
@@ -24,7 +24,8 @@ def combiner(
     if enrolled.features.shape[1] <= WIDEST_FOR_PAIRS:
         pairs = telling_pairs(enrolled.features[:, None], people, 1, PAIRS)[0][:, 1:]
     joints = list(combinations(range(min(tokens, MOST_TOKEN_COLUMNS)), 2))
-    merits = np.array([dependence(_joint(enrolled.values, *j), people, True) for j in joints])
+    spelt = (Bins.of(own := _joint(enrolled.values, *joint), 0, True)(own) for joint in joints)
+    merits = np.array([dependence(codes, people) for codes in spelt])
     joints = [joints[number] for number in best_first(merits, PAIRS)]
 
     def combine(seen: Seen) -> tuple[list[Array], list[Array]]:

@@ -102,10 +102,11 @@ def _fit_bins(bins: Bins, column: Array, people: IntArray) -> Density:
     return Density(bins, np.ascontiguousarray(np.log(ratios.T) * used[:, None]), gain)
 
 
-def dependence(column: Array, people: IntArray, is_token: bool) -> float:
-    """A quick look: chi-squared between people and a few bins, in standard deviations over none."""
-    counts = Bins.of(column, 12, is_token).counts(column, people)
+def dependence(codes: IntArray, people: IntArray) -> float:
+    """A quick look: chi-squared between people and codes, in standard deviations over none."""
+    size = int(codes.max()) + 1
+    counts = np.bincount(people * size + codes, None, (people.max() + 1) * size).reshape(-1, size)
     counts = counts[:, counts.any(axis=0)]
-    expected = counts.sum(axis=1, keepdims=True) * counts.sum(axis=0) / len(column)
+    expected = counts.sum(axis=1, keepdims=True) * counts.sum(axis=0) / len(codes)
     freedom = max((counts.shape[0] - 1) * (counts.shape[1] - 1), 1)
     return float((np.sum(np.square(counts - expected) / expected) - freedom) / np.sqrt(2 * freedom))

@@ -6,7 +6,7 @@ import numpy as np
 
 from gazeleak.arrays import Array, FloatArray, IntArray
 from gazeleak.audit.attackers.combinations import combiner
-from gazeleak.audit.attackers.densities import dependence, fit_density
+from gazeleak.audit.attackers.densities import Bins, dependence, fit_density
 from gazeleak.audit.attackers.discriminant import match
 from gazeleak.audit.attackers.known import (
     Fitted,
@@ -19,6 +19,7 @@ from gazeleak.audit.attackers.known import (
 )
 
 CANDIDATES = 24  # columns that each of three quick tests puts forward for a density
+QUICK_BINS = 12
 # How to use how many of the best columns: their densities as if independent, or their means.
 OPTIONS = [
     *(("densities", count) for count in (64, 1, 4, 16)),
@@ -74,8 +75,10 @@ def _candidates(values: Array, people: IntArray, tokens: int) -> IntArray:
     if values.shape[1] <= 2 * CANDIDATES:
         return np.arange(values.shape[1])
     columns = np.ascontiguousarray(values.T)
-    shapes = np.array([dependence(c, people, i < tokens) for i, c in enumerate(columns)])
     ranks = np.stack([_ranks(column) for column in columns], axis=1)
+    bins = np.ascontiguousarray(((ranks + 1) * (QUICK_BINS / 2)).astype(np.int16).T)
+    spelt = (Bins.of(column, 0, is_token=True)(column) for column in columns[:tokens])
+    shapes = np.array([dependence(codes, people) for codes in [*spelt, *bins[tokens:]]])
     tests = shapes, between_share(ranks, people), between_share(np.square(ranks), people)
     return np.unique([best_first(merits, CANDIDATES) for merits in tests])
 
