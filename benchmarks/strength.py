@@ -73,7 +73,7 @@ def minirocket(study: Path, surface: str) -> dict[int, float]:
 def compare(folder: Path) -> bool:
     config = yaml.safe_load((HOME / "config" / "gazebase.yaml").read_text(encoding="utf-8"))
     config["streams"]["recordings"]["path"] = str(real_data("gazebase/recordings-other-day.csv"))
-    jobs = [*(f"panel_{surface}" for surface in SURFACES), "attack_raw"]
+    jobs = [*(f"streams_panel_{surface}" for surface in SURFACES), "attack_raw"]
     usages = dict(run_stages({**config, "name": "run"}, folder, jobs))
     reading = usages.pop("index_segments")
     for name, usage in {"reading": reading, **usages}.items():

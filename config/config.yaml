@@ -99,14 +99,15 @@ lensless:
   gaze_split: {rows: 8, columns: 16, pitch: 30, yaw: 45}   # the grid spans +-pitch and +-yaw
 
   # Surfaces of your own, which join the ladder. For example:
-  #   logged: {table: logged.csv}
+  #   telemetry: {table: telemetry.csv}
   #   ours: {model: "mymodel:embed", reads: measurements, files: [weights.pt]}
   #   both: {join: [token, residual]}
   surfaces: {}
 
   audit:
     protocols: [blocks, cross_recording, cross_session]   # also random, max_gap, leave_block_out, tiles
-    attackers: [linear, mlp]    # also knn, whitened, forest, and strongest, which chooses among the others
+    # The whole panel of attackers always runs. These probes also run with every seed, as in the paper.
+    attackers: [linear, mlp]    # also knn, whitened, forest, strongest, and your own module:function
     seeds: [0, 1, 2, 3, 4]
     pca_components: 8
 
@@ -189,7 +190,7 @@ streams:
 
   audit:
     protocols: [segments, cross_recording, cross_session]
-    attackers: [linear, mlp]    # beside supcon, and on the action encoders' embeddings
+    attackers: [linear, mlp]    # as for the lensless study; densenet adds a learned attacker
     seeds: [55, 777, 1337]
     split_seed: 0       # every seed trains and tests on the same split
 
@@ -213,13 +214,13 @@ statistics:
   draws: 10000          # for each interval and each permutation test
   seed: 0
   margin: 0.05          # of the equivalence test
-  windows: [1]          # samples over which the probes' evidence is summed, such as [1, 25]
+  windows: [1]          # samples that an attacker sees at once, such as [1, 25]; or seconds, such as 50s
   false_alarms: 0.01    # the share of strangers' samples that open-set identification may accept
 
 budget:                 # for the target `budget`
   surfaces: {}          # the highest top-1 that each may allow, such as {token: 0.1, engineered: 0.2}
-  protocol: null        # null: whichever of the study's protocols leaks most
-  window: 1             # samples that the attacker sees at once
+  protocol: null        # its rotated form is judged; null: whichever of the study's protocols leaks most
+  window: 1             # samples that the attacker sees at once; for streams also seconds, such as 30s
 
 defences:               # for the target `defences`; docs/defences.md says what each does
   budget: 0.4           # the highest top-1, for a surface that has none in budget.surfaces

@@ -13,7 +13,7 @@ def test_a_surface_is_plain_parquet_with_its_metadata(tmp_path):
     surfaces.write_surface(path, batches, {"kind": "vector", "boundary": "internal", "n": 3})
     table = pq.read_table(path)
     assert table.to_pydict() == {"sample_id": ["a", "b", "c"], "value": [[0, 1], [2, 3], [4, 5]]}
-    assert table.schema.metadata[b"format_version"] == b"1"
+    assert table.schema.metadata[b"format_version"] == b"2"
     surface = surfaces.read_surface(path, only=["c", "a"])
     assert surface.take(["c", "a"]).tolist() == [[4, 5], [0, 1]]
     assert surface.metadata == {"kind": "vector", "boundary": "internal", "n": 3}

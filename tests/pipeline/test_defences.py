@@ -192,7 +192,7 @@ def test_the_page_names_a_choice_for_the_users_budget(project):
     assert choices.loc[("embedding", 1), ["n_choosing", "n_reported"]].tolist() == [5, 5]
     page = (project.results / "defences.html").read_text()
     assert "the budget of 80.0%" in page
-    assert "so the window is 8" in page
+    assert "the window is 8, from any of their recordings" in page
     assert "Only cross_session was swept" in page
     assert page.count("Synthetic data") > 2
 

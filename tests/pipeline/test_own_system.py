@@ -79,8 +79,8 @@ def test_an_edited_model_reruns_only_its_surface(project):
     (project.folder / "their_model.py").write_text(MODEL + "# edited\n")
     planned = project.planned()
     (project.folder / "their_model.py").write_text(MODEL)
-    assert {r for r in planned if r.startswith(("extract", "attack", "panel"))} == {
-        "panel_ours",
+    assert {r for r in planned if r.startswith(("extract", "attack", "lensless_panel"))} == {
+        "lensless_panel_ours",
         "extract_ours",
         "attack_ours",
     }

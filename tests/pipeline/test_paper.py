@@ -158,7 +158,7 @@ def test_the_unpacked_archive_alone_redraws_everything(members, unpacked):
     [
         ('"measure_leakage"', '"prune"', "an archive may not"),
         ('"report.html"', '"../report.html"', "an archive may not"),
-        ('"format_version": 1', '"format_version": 99', "Upgrade gazeleak"),
+        ('"format_version": 2', '"format_version": 99', "Upgrade gazeleak"),
     ],
 )
 def test_a_recipe_that_reaches_too_far_is_refused(unpacked, old, new, words):

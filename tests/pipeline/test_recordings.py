@@ -141,7 +141,12 @@ def test_files_without_head_pose_or_actions_give_privacy_alone(tmp_path):
     project = Project(tmp_path, {"streams": STREAMS})
     write_recordings(tmp_path, labelled=False)
     project.build(changes={"streams": {"audit": {"protocols": ["segments"]}}})
-    assert set(project.table("streams", "leakage")["surface"]) == {"raw", "engineered", "heatmap"}
+    assert set(project.table("streams", "leakage")["surface"]) == {
+        "logged",
+        "raw",
+        "engineered",
+        "heatmap",
+    }
     assert project.table("streams", "utility").empty
     page = (project.results / "report.html").read_text()
     assert "no head pose" in page

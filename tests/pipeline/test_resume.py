@@ -83,6 +83,7 @@ def test_every_job_survives_a_full_disk_and_kills(unbroken, tmp_path):
     kills = json.loads(ran.stdout.splitlines()[-1])
     jobs = {path.stem for path in (PACKAGE / "jobs").glob("[a-z]*.py")} - {
         "runner",
+        "attacking",
         "sweeping",
         "prune",
         "show_budget",

@@ -198,6 +198,10 @@ class Panel:
         sides = [self._side(trial, fold.evaluation) for fold in trial.folds[0]]
         about = {**trial.about, "notes": notes, "windows": [], "n_samples": len(usable)}
         about |= {"n_present": usable["person"].nunique()}
+        # Equal for two runs that evaluate the same samples, which can then be paired by person.
+        about |= {
+            "evaluated": draws.digest(*sorted(i for f in trial.folds[0] for i in f.evaluation))
+        }
         about |= {"n_background": background["person"].nunique()}
         layout = _Layout(trial, about, background, {})
         for asked in dict.fromkeys([1, *self.request.windows]):

@@ -7,11 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gazeleak.arrays import FloatArray
 from gazeleak.audit import intervals, leakage
+from gazeleak.audit.highest import Rate, best_of
 from gazeleak.audit.metrics import METRICS, tally
+from gazeleak.audit.panel_rows import gather, highest_row, windows_of
 from gazeleak.audit.scores import Scores, join_scores
 from gazeleak.audit.utility import error_table
+from gazeleak.config.protocols import is_rotated
 from gazeleak.config.schema.audit import Statistics
+from gazeleak.config.surfaces import derived_from
 
 DIFFERENCE = ["difference", "difference_low", "difference_high"]
 GAZE_ERROR = {"value": "gaze_error", "low": "gaze_error_low", "high": "gaze_error_high"}
@@ -19,13 +24,20 @@ PAIRED_BY = ["sample_id", "person"]
 
 
 def comparison_table(
-    attacks: Sequence[Scores], errors: Mapping[str, pd.DataFrame], settings: Statistics
+    attacks: Sequence[Scores],
+    panels: Mapping[str, Sequence[Scores]],
+    errors: Mapping[str, pd.DataFrame],
+    settings: Statistics,
 ) -> pd.DataFrame:
-    """The top-1 rows of leakage.csv, with each variant's gaze error and its gap to `main`."""
+    """The top-1 rows of leakage.csv, with each variant's gaze error and its gap to `main`.
+
+    Of each variant's `panels`, it has the highest attacks under the rotated protocols.
+    """
     done = [scores for scores in attacks if not scores.reason]
-    table = leakage.leakage_table(done, settings, ["top1"])
+    rows = list(_highest_rows(panels, settings))
+    table = leakage.with_panel(leakage.leakage_table(done, settings, ["top1"]), rows)
     key = ["surface", "variant", "attacker", "protocol"]
-    gaps = pd.DataFrame(_differences(done, settings), columns=[*key, *DIFFERENCE])
+    gaps = pd.DataFrame([*_differences(done, settings), *rows], columns=[*key, *DIFFERENCE])
     utility = [
         {"variant": variant, "surface": row["surface"]}
         | {name: row[column] for column, name in GAZE_ERROR.items()}
@@ -34,6 +46,35 @@ def comparison_table(
     ]
     gaze = pd.DataFrame(utility, columns=["surface", "variant", *GAZE_ERROR.values()])
     return table.merge(gaps, "left", on=key).merge(gaze, "left", on=["surface", "variant"])
+
+
+def _highest_rows(
+    panels: Mapping[str, Sequence[Scores]], settings: Statistics
+) -> Iterator[dict[str, Any]]:
+    """`main` comes first. A gap to it is between each side's best attack, paired by person."""
+    main: dict[tuple[str, str], tuple[Rate, str]] = {}
+    for variant, stored in panels.items():
+        for scores in stored:
+            surface, protocol = scores.metadata["surface"], scores.metadata["protocol"]
+            if scores.reason or not is_rotated(protocol):
+                continue
+            read = [(name, protocol) for name in derived_from("lensless", surface)]
+            own = [s for s in stored if (s.metadata["surface"], s.metadata["protocol"]) in read]
+            found = gather(own, surface, windows_of(own, surface)[0])
+            row, best = highest_row(found, "top1", settings), best_of(list(map(Rate.of, found)))
+            if variant == "main":
+                main[surface, protocol] = best, scores.metadata["evaluated"]
+            elif (usual := main.get((surface, protocol))) and usual[1] == scores.metadata[
+                "evaluated"
+            ]:
+                gap = (best.people["value"] - usual[0].people["value"]).to_numpy()
+                row |= _gap(gap, best.people["weight"].to_numpy(), settings)
+            yield row
+
+
+def _gap(gap: FloatArray, weights: FloatArray, settings: Statistics) -> dict[str, float]:
+    ends = intervals.over_people(gap, weights, settings, limits=(-1.0, 1.0))
+    return dict(zip(DIFFERENCE, (np.round(gap @ weights, 12), *ends), strict=True))
 
 
 def mean_of_trainings(attacks: Sequence[Scores], name: str) -> Iterator[Scores]:
@@ -67,8 +108,4 @@ def _differences(attacks: Sequence[Scores], settings: Statistics) -> Iterator[di
             if first == second:
                 varied, usual = (tally(side, METRICS["top1"]) for side in sides)
                 gap = varied.rates.mean(axis=0) - usual.rates.mean(axis=0)
-                ends = intervals.over_people(gap, usual.weights, settings, limits=(-1.0, 1.0))
-                figures = np.round(gap @ usual.weights, 12), *ends
-                yield {**scores.metadata, "attacker": attacker} | dict(
-                    zip(DIFFERENCE, figures, strict=True)
-                )
+                yield {**scores.metadata, "attacker": attacker} | _gap(gap, usual.weights, settings)

@@ -1,5 +1,7 @@
 """Write one table of variants beside the main run."""
 
+from pathlib import Path
+
 import pandas as pd
 
 from gazeleak.audit.scores import read_scores
@@ -17,7 +19,11 @@ def main(job: Job) -> None:
     if mean := job.settings["mean"]:
         attacks += list(mean_of_trainings(attacks, mean))
         errors[mean] = pd.concat(errors.values())
-    table = comparison_table(attacks, errors, job.section("statistics", Statistics))
+    panels = {
+        name: [read_scores(Path(path), name) for path in job.inputs.get(f"panels:{name}", [])]
+        for name in changes
+    }
+    table = comparison_table(attacks, panels, errors, job.section("statistics", Statistics))
     write_csv(job.output("table"), table.assign(changes=table["variant"].map(changes)))
 
 

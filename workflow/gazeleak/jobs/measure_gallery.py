@@ -1,7 +1,8 @@
-"""Simulate the gallery's measurements and store them as a surface, with nothing in between."""
+"""Simulate the gallery's and the background's measurements, straight into a surface."""
 
 from pathlib import Path
 
+from gazeleak.audit.background import attacked_samples
 from gazeleak.config.schema.lensless import Resizing
 from gazeleak.io.parquet import read_frame
 from gazeleak.io.surfaces import in_batches, write_surface
@@ -14,13 +15,13 @@ from gazeleak.lensless.preprocess import to_tensor
 
 def main(job: Job) -> None:
     samples, _ = read_frame(job.input("samples"))
-    gallery = samples[samples["role"] == "gallery"]
+    attacked = attacked_samples(samples)
     arrays, details = read_bundle(job.input("psf"))
     camera = Camera(arrays["psf"], details["sensor"], job.settings["noise"])
-    pages = measure_frames(gallery, Path(job.settings["root"]), camera, job.settings["noise_seed"])
+    pages = measure_frames(attacked, Path(job.settings["root"]), camera, job.settings["noise_seed"])
     levels, resizing = Levels.for_noise(camera.noise), job.section("resizing", Resizing)
     values = (to_tensor(levels.decode(p), job.settings["size"], resizing).ravel() for p in pages)
-    batches = in_batches(gallery["sample_id"], values)
+    batches = in_batches(attacked["sample_id"], values)
     write_surface(job.output("surface"), batches, job.settings["surface"])
 
 

@@ -59,7 +59,9 @@ def _inputs(run: Run, surface: str) -> tuple[dict[str, list[File]], int]:
 def attack_with_panel(run: Run, surface: str) -> list[File]:
     inputs, width = _inputs(run, surface)
     view, size = view_of(run, surface), (run.gallery_frames, width)
-    return panel(run.add, run.plan.config, "lensless", surface, view, size, inputs)
+    return panel(
+        run.add, run.plan.config, "lensless", run.settings.audit, surface, view, size, inputs
+    )
 
 
 def attack(

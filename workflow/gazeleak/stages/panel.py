@@ -65,14 +65,17 @@ def panel(
     add: Callable[..., Stage],
     config: Config,
     study: str,
+    audit: Any,
     surface: str,
     view: Sequence[Any],
     size: tuple[float, float],
     inputs: dict[str, list[File]],
     is_probed: bool = True,
 ) -> list[File]:
-    """`size` is samples by values. If the surface `is_probed`, another job has its probes' rows."""
-    audit = getattr(config, study).audit
+    """`audit` is the study's section of that name, and `size` is samples by values.
+
+    If the surface `is_probed`, another job stores its probes' scores under the single splits.
+    """
     protocols, windows = list(audit.protocols), list(config.statistics.windows)
     budgets = budgets_of(config, study, config.budget.surfaces)
     if any(surface in derived_from(study, name) for name in budgets):
@@ -82,7 +85,7 @@ def panel(
     settings, modules = paneling(config, audit.attackers)
     apart = dict.fromkeys(audit.protocols, probes_among(audit.attackers)) if is_probed else {}
     return add(
-        f"panel_{surface}",
+        f"{study}_panel_{surface}",
         "attack_with_panel",
         settings={
             **settings,

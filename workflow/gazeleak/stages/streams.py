@@ -175,7 +175,8 @@ def _panel(run: StreamsRun, name: str) -> list[File]:
     config, segments = run.plan.config, run.seconds / run.settings.cleaning.window
     is_moving = name in (LOGGED, "raw")
     size = segments, 12 * config.attackers.dynamics.kernels if is_moving else 512
-    return panel(run.add, config, "streams", name, [], size, _inputs(run, name), name in PROBED)
+    audit, inputs = run.settings.audit, _inputs(run, name)
+    return panel(run.add, config, "streams", audit, name, [], size, inputs, name in PROBED)
 
 
 def for_budget(run: StreamsRun, name: str) -> list[File]:

@@ -9,7 +9,7 @@ from gazeleak.config.variants import Variant, users_variants
 from gazeleak.dag.plan import MAIN
 from gazeleak.dag.stage import File
 from gazeleak.stages import frames, ladder, surfaces
-from gazeleak.stages.attacks import attack
+from gazeleak.stages.attacks import attack, attack_with_panel
 from gazeleak.stages.presentation import Section, tabulate
 from gazeleak.stages.run import ENCODED, Run
 
@@ -24,6 +24,7 @@ class Attacked:
     errors: Sequence[File] = ()
     samples: Sequence[File] = ()
     psf: Sequence[File] = ()
+    panels: Sequence[File] = ()
 
 
 def attacked(main: Run, variant: Variant, **changes: Any) -> Attacked:
@@ -33,14 +34,19 @@ def attacked(main: Run, variant: Variant, **changes: Any) -> Attacked:
     has_gaze = ENCODED & set(variant.surfaces) & set(surfaces.PREDICTIONS)
     errors = surfaces.gaze_errors(run, list(variant.surfaces)) if has_gaze else []
     inputs = frames.samples(run), frames.psf(run)["psf"]
-    return Attacked(variant.name, variant.changes, scores, errors, *inputs)
+    # A control changes its attack to match the paper's. A user's variant meets the whole panel.
+    panels = (
+        [] if changes else [f for name in variant.surfaces for f in attack_with_panel(run, name)]
+    )
+    return Attacked(variant.name, variant.changes, scores, errors, *inputs, panels)
 
 
 def unchanged(main: Run, names: Sequence[str]) -> Attacked:
-    scores = [
-        file for name, files in ladder.scores(main).items() if name in names for file in files
-    ]
-    return Attacked(MAIN, "", scores, ladder.errors(main))
+    scores, panels = (
+        [file for name, files in stored.items() if name in names for file in files]
+        for stored in (ladder.scores(main), ladder.panels(main))
+    )
+    return Attacked(MAIN, "", scores, ladder.errors(main), panels=panels)
 
 
 def compare(
@@ -61,7 +67,7 @@ def compare(
         inputs={
             f"{kind}:{result.variant}": getattr(result, kind)
             for result in results
-            for kind in ("scores", "errors")
+            for kind in ("scores", "errors", "panels")
         },
     )
 

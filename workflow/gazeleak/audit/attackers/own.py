@@ -1,4 +1,4 @@
-"""A user's own attacker, named `module:function`. docs/own-system.md has the contract."""
+"""A user's own attacker, named `module:function`. docs/attackers.md has the contract."""
 
 import numpy as np
 

@@ -4,10 +4,10 @@ from matplotlib.figure import Figure
 
 from gazeleak.report.bars import rate_panels
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import title
+from gazeleak.report.wording import judged, title
 
 
 def draw(sources: Sources) -> Figure:
-    rows = sources.table("variants")
+    rows = judged(sources.table("variants"))
     rows = rows.iloc[rows.groupby("surface", sort=False).ngroup().argsort(kind="stable")]
     return rate_panels(rows, rows["surface"].map(title) + ": " + rows["variant"].astype(str))
