@@ -21,6 +21,7 @@ from gazeleak.audit.panel_rows import rates_at
 from gazeleak.audit.protocols import divide
 from gazeleak.audit.scores import read_scores
 from gazeleak.config.home import HOME
+from gazeleak.config.windows import Window
 from gazeleak.io.parquet import read_frame, read_metadata
 from gazeleak.io.sequences import read_sequences
 from processes import MEMORY_LIMIT, run_stages
@@ -80,15 +81,12 @@ def compare(folder: Path) -> bool:
         print(f"{name}: {usage}, on one thread", flush=True)
     seconds = sum(usage.seconds for usage in usages.values())
     print(f"After reading: {seconds:.0f} s, which is {seconds / reading.seconds:.1f} times that.")
-    holds, study = (
-        sum(usages[name].memory for name in jobs[:2]) <= MEMORY_LIMIT,
-        folder / "run" / "streams",
-    )
+    holds = sum(usages[name].memory for name in jobs[:2]) <= MEMORY_LIMIT
+    study = folder / "run" / "streams"
     for surface in SURFACES:
         stored = read_scores(study / "attacks" / surface / "panel" / f"{PROTOCOL}.parquet")
-        for (window, theirs), asked in zip(
-            minirocket(study, surface).items(), (1, "50s"), strict=True
-        ):
+        for window, theirs in minirocket(study, surface).items():
+            asked: Window = "50s" if window == LONG else window
             rates = {rate.name: rate for rate in rates_at([stored], surface, asked)}
             ours, top = rates["dynamics"].value, best_of(list(rates.values())).value
             print(

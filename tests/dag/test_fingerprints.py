@@ -3,6 +3,7 @@ import os
 from gazeleak.dag.checksums import fingerprint
 from gazeleak.dag.code_hash import modules_used
 from gazeleak.dag.stage import Stage
+from gazeleak.stages.targets import make_plan
 
 
 def test_an_edit_changes_a_fingerprint_and_a_touch_does_not(tmp_path):
@@ -33,10 +34,13 @@ def test_a_stage_follows_its_settings_and_its_past_but_not_its_context():
     assert last(0.1, "cpu") == last(0.1, "cuda") != last(0.2, "cpu")
 
 
-def test_jobs_hash_the_code_that_they_use_and_no_more():
-    attack, training = (
-        modules_used([f"gazeleak.jobs.{job}"]) for job in ("attack", "train_encoder")
+def test_jobs_hash_the_code_that_they_use_and_no_more(defaults):
+    stages = {stage.name: stage for stage in make_plan(defaults).stages}
+    attack, panel, training = (
+        modules_used([stages[name].module, *stages[name].modules])
+        for name in ("attack_crop", "lensless_panel_crop", "train_mae_gaze")
     )
-    assert {"gazeleak.audit.attackers.mlp", "gazeleak.draws"} <= attack
-    assert not [name for name in attack if "report" in name or "intervals" in name]
+    assert {"gazeleak.audit.attackers.mlp", "gazeleak.draws"} <= attack & panel
+    assert "gazeleak.audit.attackers.adaptive" in panel - attack
+    assert not [name for name in attack | panel if "report" in name or "intervals" in name]
     assert not [name for name in training if "audit" in name or "config.surfaces" in name]

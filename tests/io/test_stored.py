@@ -36,12 +36,12 @@ def test_a_write_that_fails_midway_leaves_the_earlier_file(tmp_path):
 
 
 def test_a_newer_format_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet, "FORMAT_VERSION", 2)
-    monkeypatch.setattr(tensors, "FORMAT_VERSION", 2)
+    monkeypatch.setattr(parquet, "FORMAT_VERSION", 99)
+    monkeypatch.setattr(tensors, "FORMAT_VERSION", 99)
     surfaces.write_skipped(tmp_path / "s", "none", {})
     tensors.write_bundle(tmp_path / "b", {}, {})
     for read, name in ((surfaces.read_surface, "s"), (tensors.read_bundle, "b")):
-        with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
+        with pytest.raises(InputError, match=r"format version 99.*Upgrade"):
             read(tmp_path / name)
 
 

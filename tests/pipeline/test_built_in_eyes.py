@@ -40,8 +40,13 @@ def test_the_ladder_has_one_row_per_key(project):
     table = project.table("lensless", "leakage")
     key = ["surface", "variant", "enrolled_on", "attacker", "protocol", "window", "metric"]
     assert list(table.columns[:7]) == key
-    assert len(table) == len(table.drop_duplicates(key)) == 12 * 2 * 3 * 4
+    assert not table.duplicated(key).any()
     assert list(table["surface"].unique()) == list(LENSLESS)
+    highest = table.query("attacker == 'highest' and metric == 'top1' and window == 1")
+    assert len(highest) == 12 * 6
+    table = table.query("attacker in ('linear', 'mlp') and window == 1 and metric != 'linkage'")
+    table = table[~table["protocol"].str.endswith("_rotated")]
+    assert len(table) == 12 * 2 * 3 * 4
     assert not table.drop(columns=["chosen", "false_alarms"]).isna().any(axis=None)
     assert ((table["low"] <= table["value"]) & (table["value"] <= table["high"])).all()
     crop = table.query("surface == 'crop' and attacker == 'linear' and metric == 'top1'")
@@ -54,7 +59,7 @@ def test_the_ladder_has_one_row_per_key(project):
 def test_the_table_can_be_recomputed_from_the_stored_scores(project, study):
     scores = pd.read_parquet(study / "attacks" / "gspl" / "blocks.parquet")
     scores = scores.query("part == 'evaluation' and attacker == 'mlp'")
-    row = project.table("lensless", "ladder").query("surface == 'gspl' and protocol == 'blocks'")
+    row = project.table("lensless", "probes").query("surface == 'gspl' and protocol == 'blocks'")
     assert row["value"].item() == pytest.approx(
         (scores["scores"].map(np.argmax) == scores["person"]).mean()
     )

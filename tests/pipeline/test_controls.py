@@ -19,6 +19,8 @@ def top1(table, **wanted):
 def test_the_controls_hold_the_ladder_and_one_row_per_key(built_in):
     controls, ladder = (built_in.table("lensless", name) for name in ("controls", "leakage"))
     assert not controls.duplicated(KEY).any()
+    ladder = ladder.query("attacker in ('linear', 'mlp') and metric != 'linkage' and window == 1")
+    ladder = ladder[~ladder["protocol"].str.endswith("_rotated")]
     assert len(ladder.merge(controls, on=[*KEY, "value", "low", "high"])) == len(ladder)
     assert set(controls["protocol"]) >= {"random", "max_gap", "leave_block_out", "tiles"}
     assert set(controls["window"]) == {1, 4}  # 24 frames hold no tile of 25
@@ -72,6 +74,10 @@ def test_a_users_variants_stand_beside_the_main_run(built_in):
     assert rows.loc[("diffuser", "lensless"), "difference"].notna().all()
     assert rows.loc[("other-people", "crop"), "difference"].isna().all()
     assert set(rows.loc["diffuser", "changes"]) == {"optics.psf: diffuser"}
+    highest = rows.query("attacker == 'highest' and protocol == 'cross_session_rotated'")["value"]
+    gap = highest["diffuser", "lensless"] - highest["main", "lensless"]
+    judged = rows.query("attacker == 'highest' and protocol == 'cross_session_rotated'")
+    assert abs(judged.loc[("diffuser", "lensless"), "difference"]) == pytest.approx(abs(gap))
 
 
 def test_published_figures_stand_beside_the_right_rows(built_in):

@@ -255,6 +255,29 @@ def test_data_without_gaze_sessions_or_training_people_get_what_they_can(project
     assert all(words in notes for words in ("no sessions", "role 'train'", "two known sessions"))
 
 
+def test_a_sweep_over_several_folds_never_scores_what_it_enrolled(tmp_path):
+    """Nobody differs, so only a sample that was both enrolled and scored could be named."""
+    rows = [{"path": f"{i}.csv", "person": f"p{i}"} for i in range(8)]
+    for seed, row in enumerate(rows):
+        yaw, pitch = np.random.default_rng(seed).normal(0, 3, (2, 1800))
+        stream = {"time": np.arange(1800) / 30, "yaw": yaw, "pitch": pitch}
+        pd.DataFrame(stream).to_csv(tmp_path / row["path"], index=False)
+    pd.DataFrame(rows).to_csv(tmp_path / "recordings.csv", index=False)
+    config = {
+        "streams": {
+            "recordings": {"source": "manifest", "path": "recordings.csv"},
+            "format": {"gaze": ["yaw", "pitch"]},
+        },
+        "budget": {"surfaces": {"raw": 0.7}, "protocol": "leave_block_out"},
+        "defences": {"streams": dict.fromkeys(TraceDefences.model_fields) | {"gaussian": [1]}},
+    }
+    swept = Project(tmp_path, config).build("defences", without=["draw_figure", "write_report"])
+    rows = swept.table("streams", "defences").query("protocol == 'leave_block_out' and window == 1")
+    assert set(zip(rows["strength"], rows["enrolled_on"], strict=True)) >= {(1, "clean"), (1, "same")}
+    assert (rows["n_evaluated"] == 8 * 12).all()
+    assert rows["value"].max() < 0.3
+
+
 @pytest.mark.parametrize(
     ("own", "words"),
     [

@@ -34,7 +34,7 @@ def test_what_the_data_cannot_support_is_left_out_with_its_reason(project):
     assert set(leakage["surface"]) == {"crop", "lensless", "reconstruction", "embedding", "pca"}
     caveats = ["protocol", "shared_recording", "shared_session", "synthetic"]
     assert leakage[caveats].drop_duplicates().values.tolist() == [
-        ["blocks", "unknown", "unknown", "no"]
+        [protocol, "unknown", "unknown", "no"] for protocol in ("blocks", "blocks_rotated")
     ]
     assert project.table("lensless", "utility").empty
     page = (project.results / "report.html").read_text()

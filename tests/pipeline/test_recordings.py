@@ -51,7 +51,8 @@ def test_real_recordings_turn_the_synthetic_study_off(project):
 def test_every_representation_and_embedding_is_attacked(project):
     table = project.table("streams", "leakage")
     found = (
-        table.query("metric != 'bits'")
+        table.query("metric not in ('bits', 'linkage') and attacker in ('supcon', 'linear')")
+        .query("protocol in ('segments', 'cross_recording') and surface != 'logged'")
         .groupby(["surface", "attacker", "protocol"])["metric"]
         .agg(set)
         .to_dict()
@@ -68,6 +69,9 @@ def test_every_representation_and_embedding_is_attacked(project):
         expected[name, "linear", "segments"] = {"top1", "top5", "balanced"}
         expected[name, "linear", "cross_recording"] = {"top1", "balanced"}
     assert found == expected
+    rotated = table.query("protocol == 'segments_rotated'").groupby("attacker")["surface"].agg(set)
+    assert rotated["dynamics"] == rotated["from_engineered"] == {"logged", "raw"}
+    assert rotated["highest"] >= {"logged", "raw", "engineered", "heatmap"}
     shared = table.query("surface == 'raw' and attacker == 'supcon'").set_index(
         ["protocol", "metric"]
     )["shared_recording"]

@@ -175,3 +175,11 @@ def test_only_a_first_column_of_whole_numbers_is_readrs_index(table, tmp_path):
     assert read(tmp_path / "table.csv").columns["numbers"] == ["_1", "e2"]
     table[::-1].to_csv(tmp_path / "table.csv", index_label="...1")
     assert read(tmp_path / "table.csv").columns["numbers"] == ["e1", "e2"]
+
+
+def test_a_parquet_file_with_too_many_rows_is_refused_before_it_is_read(tmp_path, monkeypatch):
+    pd.DataFrame({"person": ["a", "b"] * 6, "x": 0.5}).to_parquet(tmp_path / "t.parquet")
+    monkeypatch.setattr("gazeleak.table.cells.MAX_ROWS", 11)
+    monkeypatch.delattr("pyarrow.parquet.ParquetFile.read")
+    with pytest.raises(InputError, match="over 11 rows"):
+        read_data(tmp_path / "t.parquet", Choice())

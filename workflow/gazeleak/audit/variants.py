@@ -52,7 +52,7 @@ def _highest_rows(
     panels: Mapping[str, Sequence[Scores]], settings: Statistics
 ) -> Iterator[dict[str, Any]]:
     """`main` comes first. A gap to it is between each side's best attack, paired by person."""
-    main: dict[tuple[str, str], tuple[Rate, str]] = {}
+    main: dict[tuple[str, str, str], Rate] = {}
     for variant, stored in panels.items():
         for scores in stored:
             surface, protocol = scores.metadata["surface"], scores.metadata["protocol"]
@@ -62,19 +62,18 @@ def _highest_rows(
             own = [s for s in stored if (s.metadata["surface"], s.metadata["protocol"]) in read]
             found = gather(own, surface, windows_of(own, surface)[0])
             row, best = highest_row(found, "top1", settings), best_of(list(map(Rate.of, found)))
+            key = surface, protocol, scores.metadata["evaluated"]
             if variant == "main":
-                main[surface, protocol] = best, scores.metadata["evaluated"]
-            elif (usual := main.get((surface, protocol))) and usual[1] == scores.metadata[
-                "evaluated"
-            ]:
-                gap = (best.people["value"] - usual[0].people["value"]).to_numpy()
+                main[key] = best
+            elif key in main:
+                gap = (best.people["value"] - main[key].people["value"]).to_numpy()
                 row |= _gap(gap, best.people["weight"].to_numpy(), settings)
             yield row
 
 
 def _gap(gap: FloatArray, weights: FloatArray, settings: Statistics) -> dict[str, float]:
     ends = intervals.over_people(gap, weights, settings, limits=(-1.0, 1.0))
-    return dict(zip(DIFFERENCE, (np.round(gap @ weights, 12), *ends), strict=True))
+    return dict(zip(DIFFERENCE, (round(float(gap @ weights), 12), *ends), strict=True))
 
 
 def mean_of_trainings(attacks: Sequence[Scores], name: str) -> Iterator[Scores]:
