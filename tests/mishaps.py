@@ -13,7 +13,9 @@ from importlib import import_module
 from itertools import count
 from pathlib import Path
 
-import torch._dynamo  # noqa: F401 (every optimiser imports it)
+import sklearn.ensemble  # noqa: F401 (the forest imports it when it is fitted)
+import timm  # noqa: F401 (and the MAE this, when it is built)
+import torch._dynamo  # noqa: F401 (and every optimiser this)
 
 from gazeleak.io.errors import is_disk_full
 from workflow_runs import Project, jobs_of, run_job
@@ -57,7 +59,8 @@ def main(folder, targets):
     project = Project(folder, json.loads(Path("project.json").read_text()))
     broken = {}
     for stage, shard in jobs_of(project.plan(), targets):
-        import_module(stage.module)
+        for module in (stage.module, *stage.modules):
+            import_module(module)
         if stage.job in broken:
             assert attempt(stage, shard, lambda: None) == 0
             continue

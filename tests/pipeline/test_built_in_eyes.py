@@ -167,6 +167,7 @@ def test_a_fresh_checkout_reruns_nothing_and_an_edit_reruns_its_users(project, t
     shutil.copyfile(HOME / "Snakefile", tmp_path / "Snakefile")
     checkout = replace(project, library=tmp_path / "workflow")
     assert checkout.planned() == set()
-    with (checkout.library / "gazeleak" / "audit" / "metrics.py").open("a") as module:
+    with (checkout.library / "gazeleak" / "audit" / "intervals.py").open("a") as module:
         module.write(os.linesep + "EDITED = True")
-    assert checkout.planned() == {"measure_leakage", "compare_surfaces"} | PRESENTING
+    measuring = {"measure_leakage", "compare_surfaces", "score_gaze", "measure_gaze_error"}
+    assert checkout.planned() == measuring | PRESENTING
