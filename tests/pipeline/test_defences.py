@@ -273,7 +273,10 @@ def test_a_sweep_over_several_folds_never_scores_what_it_enrolled(tmp_path):
     }
     swept = Project(tmp_path, config).build("defences", without=["draw_figure", "write_report"])
     rows = swept.table("streams", "defences").query("protocol == 'leave_block_out' and window == 1")
-    assert set(zip(rows["strength"], rows["enrolled_on"], strict=True)) >= {(1, "clean"), (1, "same")}
+    assert set(zip(rows["strength"], rows["enrolled_on"], strict=True)) >= {
+        (1, "clean"),
+        (1, "same"),
+    }
     assert (rows["n_evaluated"] == 8 * 12).all()
     assert rows["value"].max() < 0.3
 

@@ -1,6 +1,6 @@
 """tests/releases/N.tar.xz is the recipe, scores and tables of an archive of format version N.
 
-Each was written by the release that docs/outputs.md names, from a small run on built-in data.
+Each was written by the first code of its version, from a small run on built-in data.
 """
 
 import tarfile
