@@ -20,8 +20,10 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a run stay with one worker. They go first, so that both end together."""
-    items.sort(key=lambda item: item.path.parent.name != "pipeline")
+    """Tests that share a run stay with one worker. Long ones go first, so both end together."""
+    items.sort(
+        key=lambda item: (item.path.stem != "test_resume", item.path.parent.name != "pipeline")
+    )
     for item in items:
         group = "built_in" if "built_in" in item.fixturenames else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))

@@ -157,7 +157,7 @@ def test_variants_differ_from_main_only_where_they_share_its_samples(defaults):
     trainings = [attack("main", [[0, 0, 1, 1]] * 2), attack("b", [[0, 1, 0, 0], [0, 0, 1, 0]])]
     others = attack("others", [[0, 1, 1, 1]], people=(0, 1, 1, 1))
     attacks = [*trainings, *mean_of_trainings(trainings, "mean"), others]
-    table = comparison_table(attacks, {}, defaults.statistics).set_index("variant")
+    table = comparison_table(attacks, {}, {}, defaults.statistics).set_index("variant")
     assert table["value"].tolist() == [1, 0.5, 0.75, 1]
     np.testing.assert_array_equal(table["difference"], [np.nan, -0.5, -0.25, np.nan])
     assert table.loc["mean", "sd"] == pytest.approx(np.std([1, 0.5], ddof=1))

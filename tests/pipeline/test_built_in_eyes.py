@@ -59,7 +59,8 @@ def test_the_ladder_has_one_row_per_key(project):
 def test_the_table_can_be_recomputed_from_the_stored_scores(project, study):
     scores = pd.read_parquet(study / "attacks" / "gspl" / "blocks.parquet")
     scores = scores.query("part == 'evaluation' and attacker == 'mlp'")
-    row = project.table("lensless", "probes").query("surface == 'gspl' and protocol == 'blocks'")
+    rows = project.table("lensless", "leakage").query("attacker == 'mlp' and metric == 'top1'")
+    row = rows.query("surface == 'gspl' and protocol == 'blocks'")
     assert row["value"].item() == pytest.approx(
         (scores["scores"].map(np.argmax) == scores["person"]).mean()
     )

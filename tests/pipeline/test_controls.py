@@ -28,7 +28,7 @@ def test_the_controls_hold_the_ladder_and_one_row_per_key(built_in):
     assert len(built_in.table("lensless", "attackers")) == 12 * 3 * 2
 
 
-def test_the_gallery_alone_is_measured_just_as_the_whole_run_is(built_in, tmp_path):
+def test_a_variant_measures_the_gallery_just_as_the_whole_run_does(built_in, tmp_path):
     (stage,) = (s for s in built_in.plan().stages if s.name == "extract_lensless__resimulated")
     job = stage.describe(None, 1)
     job["settings"]["noise_seed"] = 0
@@ -36,7 +36,8 @@ def test_the_gallery_alone_is_measured_just_as_the_whole_run_is(built_in, tmp_pa
     measure_gallery.main(Job(**job))
     alone = read_surface(tmp_path / "s.parquet")
     stored = read_surface(built_in.results / "lensless" / "surfaces" / "lensless.parquet")
-    assert len(alone.ids) == 6 * 2 * 24 < len(stored.ids)
+    samples = pd.read_parquet(built_in.results / "lensless" / "samples.parquet")
+    assert set(alone.ids) > set(samples.query("role == 'gallery'")["sample_id"])  # and background
     np.testing.assert_array_equal(alone.values, stored.take(alone.ids))
 
 

@@ -269,7 +269,10 @@ def test_a_sweep_over_several_folds_never_scores_what_it_enrolled(tmp_path):
             "format": {"gaze": ["yaw", "pitch"]},
         },
         "budget": {"surfaces": {"raw": 0.7}, "protocol": "leave_block_out"},
-        "defences": {"streams": dict.fromkeys(TraceDefences.model_fields) | {"gaussian": [1]}},
+        "defences": {
+            "window": 1,
+            "streams": dict.fromkeys(TraceDefences.model_fields) | {"gaussian": [1]},
+        },
     }
     swept = Project(tmp_path, config).build("defences", without=["draw_figure", "write_report"])
     rows = swept.table("streams", "defences").query("protocol == 'leave_block_out' and window == 1")

@@ -6,6 +6,7 @@ import sys
 import time
 import zipfile
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -24,14 +25,15 @@ from workflow_runs import EYES, Project
 
 TESTS = Path(__file__).parents[1]
 TWO_EPOCHS = {"epochs": 2}
+TWO_FOLDS = ["cross_session"]  # which is quicker than the four or five of other protocols
 SWEPT = {"sensor_binning": [2], "adversarial": [1]}
 SMALL = {
     "lensless": {
         "shards": 1,
-        "synthetic": EYES | {"people": 10, "frames": 8, "sessions": 1},
+        "synthetic": EYES | {"people": 10, "frames": 8, "sessions": 2},
         "mae": {"pretrain": TWO_EPOCHS, "finetune": TWO_EPOCHS},
-        "audit": {"protocols": ["blocks"], "attackers": ["linear"], "seeds": [0]},
-        "controls": {"protocols": ["blocks"], "gspl_seeds": 2, "tiles": {"windows": [2]}},
+        "audit": {"protocols": TWO_FOLDS, "attackers": ["linear"], "seeds": [0]},
+        "controls": {"protocols": TWO_FOLDS, "gspl_seeds": 2, "tiles": {"windows": [2]}},
         "variants": {
             "noisy": {"optics": {"noise": 0.1}, "surfaces": ["lensless"]},
             "cropless": {"optics": {"measurements": "captured"}, "surfaces": ["crop"]},
@@ -39,9 +41,12 @@ SMALL = {
         "surfaces": {"logged": {"table": "logged.csv"}, "ours": {"model": "resumed_model:embed"}},
     },
     "budget": {"surfaces": {"logged": 0.9}},
-    "streams": {"synthetic": {"people": 4, "sessions": 1, "segments": 3, "actions": 2}},
+    "streams": {
+        "synthetic": {"people": 4, "sessions": 2, "segments": 2, "actions": 2},
+        "audit": {"protocols": TWO_FOLDS, "seeds": [0]},
+    },
     "defences": {
-        "further_attackers": [],
+        "window": 1,
         "lensless": dict.fromkeys(LenslessDefences.model_fields) | SWEPT,
         "streams": dict.fromkeys(TraceDefences.model_fields) | {"temporal": [3]},
     },
@@ -52,8 +57,11 @@ TARGETS = ["all", "controls", "budget", "defences"]
 def bring_files(folder):
     (folder / "resumed_model.py").write_text("def embed(x):\n    return x.mean(axis=(2, 3))\n")
     people = synthetic.people_of(Project(folder, SMALL).plan().config.lensless.synthetic)
-    rows = [f"{name},{i},{(i * i + n) % 7}.5\n" for n, name in enumerate(people) for i in range(8)]
-    (folder / "logged.csv").write_text("".join(["person,frame,value\n", *rows]))
+    rows = [
+        f"{name},{session},{i},{(i * i + n) % 7}.5\n"
+        for (n, name), session, i in product(enumerate(people), ("s1", "s2"), range(8))
+    ]
+    (folder / "logged.csv").write_text("".join(["person,session,frame,value\n", *rows]))
 
 
 @pytest.fixture(scope="module")
