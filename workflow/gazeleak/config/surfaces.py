@@ -59,8 +59,8 @@ ACTION_EMBEDDINGS = {
 }
 
 LOGGED = "logged"
-# The user's own stream files. A table of theirs may have this name in the lensless study too.
-AS_LOGGED = {LOGGED: SurfaceInfo("As logged", "", "your own", kind="sequence")}
+# A stream as its file holds it. A table of a user's may have this name in the lensless study too.
+AS_LOGGED = {LOGGED: SurfaceInfo("As logged", "", "device log", kind="sequence")}
 
 SURFACES = LENSLESS | CONTROLS | AS_LOGGED | REPRESENTATIONS | ACTION_EMBEDDINGS
 # By study, what an attacker can work out from a surface. Attacks on that count against it too.
