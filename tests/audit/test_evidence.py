@@ -100,7 +100,7 @@ def test_windows_sum_the_evidence_of_one_recording_at_a_time():
     summed = sum_windows(Scores(rows, values, scores.metadata), 3)
     assert summed.rows["sample_id"].tolist() == ["0", "4", "7"]
     np.testing.assert_allclose(np.exp(summed.values[:, 0]), [0.2, 64 / 65, 0.8], rtol=1e-6)
-    assert "1 people have only windows" in summed.metadata["note"]
+    assert "For 1 of the people, every window has fewer" in summed.metadata["note"]
     assert sum_windows(Scores(rows, values, scores.metadata), 5).reason
 
 

@@ -23,6 +23,7 @@ from gazeleak.audit.scores import Scores, skipped_scores
 from gazeleak.audit.target import Target
 from gazeleak.audit.trial import Trial, samples_in
 from gazeleak.audit.windowing import FEWEST_WITH_WHOLE, Windows, evaluation_windows, runs_of
+from gazeleak.audit.windows import short_note
 from gazeleak.config.attackers import panel_with
 from gazeleak.config.protocols import is_rotated
 from gazeleak.config.windows import Window, samples_in_window
@@ -238,7 +239,7 @@ class Panel:
             if earlier.get("size") == size:
                 return {**earlier, "asked": asked, "window_notes": notes}
         if lacking:
-            notes.append(f"{lacking} people have only windows of fewer than {size} samples.")
+            notes.append(short_note(lacking, size))
         layout.windows[size] = windows
         covered = pd.concat(s.iloc[w.whole.ravel()] for s, w in zip(sides, windows, strict=True))
         flags = usable["sample_id"].sort_values().isin(covered["sample_id"])
@@ -255,8 +256,8 @@ class Panel:
         if copying := copying_people(target.surface, self.samples[takes_part], others):
             others = others[~others["person"].isin(copying)]
             notes.append(
-                f"{len(copying)} people were dropped from the background, since they have copies "
-                f"of the gallery's recordings: {named(copying)}."
+                f"The background loses {len(copying)} of its people, since they have copies of "
+                f"the gallery's recordings: {named(copying)}."
             )
         others = thin(others[others.duplicated("person", keep=False)], MOST_BACKGROUND)
         return others.assign(**{"class": pd.factorize(others["person"])[0]}), notes

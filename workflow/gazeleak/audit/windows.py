@@ -9,6 +9,10 @@ from gazeleak.audit.scores import ROW_COLUMNS, SELECTION, Scores, skipped_scores
 ATTACK = ["attacker", "seed", "fold", "part", "person"]
 
 
+def short_note(people: int, window: int) -> str:
+    return f"For {people} of the people, every window has fewer than {window} samples."
+
+
 def sum_windows(scores: Scores, window: int) -> Scores:
     """A row per run of `window` consecutive scored samples of one recording. Runs never overlap.
 
@@ -31,7 +35,7 @@ def sum_windows(scores: Scores, window: int) -> Scores:
         skipped = skipped_scores(reason)
         return Scores(skipped.rows, skipped.values, {**about, **skipped.metadata})
     if short := int((~evaluated).sum()):
-        about["note"] = f"{short} people have only windows of fewer than {window} samples."
+        about["note"] = short_note(short, window)
     is_used = (firsts["whole"] | ~has_whole).to_numpy()
     # Each sample's probabilities hold the prior, which must count once and not once per sample.
     learnt = scores.metadata["prior"]

@@ -22,8 +22,8 @@ def with_background(data: Data, others: Data, place: str) -> Data:
     if in_gallery.any():
         dropped = people[in_gallery].unique()
         notes.append(
-            f"{len(dropped)} people were dropped from the background, since the gallery has them "
-            f"too: {named(dropped)}. If they are other people, give them other names."
+            f"The background loses {len(dropped)} of its people, since the gallery has them too: "
+            f"{named(dropped)}. If they are other people, give them other names."
         )
     theirs = others.values[~in_gallery].astype(data.values.dtype)
     for column, (ours, spelt) in enumerate(zip(data.spellings, others.spellings, strict=True)):
