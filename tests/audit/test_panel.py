@@ -150,6 +150,17 @@ def test_the_attackers_of_streams_read_the_movement_that_pooling_loses():
     assert min(found["dynamics"].value, found["densenet"].value) > 0.7
 
 
+def test_folds_that_evaluate_alike_but_enrol_differently_share_no_checkpoint():
+    samples, names = gallery(3, frames=8), []
+    densenet = {"layers": 1, "growth": 2, "embedding": 2, "train": {"epochs": 1}}
+    target, settings = moving(samples, dynamics={"kernels": 16}, densenet=densenet)
+    panel = panel_of(samples, target, ["blocks", "max_gap"], 1, ["densenet"], settings)
+    panel.plan = replace(panel.plan, checkpoint=names.append)
+    first, second = panel.enrol(target)
+    assert first.evaluation == second.evaluation
+    assert len(set(names)) == 2
+
+
 def test_the_metric_loss_is_pytorch_metric_learnings():
     torch.manual_seed(0)
     embeddings, people = torch.randn(12, 5), torch.arange(12) % 3

@@ -150,7 +150,7 @@ class Panel:
         if only:
             plan = replace(plan, attackers=only, view=())
             return Enrolled(target, enrolled, layout.background[:0], levels, [1], plan)
-        key = draws.digest(*fold.evaluation)
+        key = draws.digest(*sorted(fold.enrolment), "", *fold.evaluation)
         plan = replace(
             plan,
             attackers=[a for a in plan.attackers if not all(a in self._apart(n) for n in users)],

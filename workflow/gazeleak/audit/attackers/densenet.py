@@ -128,5 +128,5 @@ def _train(net: DenseNet, inputs: list[torch.Tensor], people: IntArray, known: K
 
     rows, model = np.arange(len(inputs)), nn.ModuleList([net, head.to(plan.device)])
     # The last epoch is kept, so the rows that stand in for validation only feed the log.
-    task = Task("densenet", model, loss, rows, rows[:: 1 + len(rows) // AT_ONCE], slow=False)
+    task = Task("densenet", model, loss, rows, rows[:: 1 + len(rows) // AT_ONCE])
     train(task, settings.train, plan.seeds[0], plan.checkpoint("densenet"), Stopping(False))
