@@ -29,5 +29,6 @@ def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterabl
         mininterval=SECONDS_BETWEEN_LINES,
         miniters=1,
         leave=False,
+        position=0,  # or an inner loop would write codes that move a cursor
         bar_format="{desc}: {n_fmt} of {total_fmt}, {elapsed} gone, {remaining} left",
     )
