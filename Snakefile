@@ -1,4 +1,4 @@
-# gazeleak's targets. Its stages are declared in workflow/gazeleak/stages, and each becomes a rule.
+# gazeleak's targets. The rules that make their files are in workflow/rules.
 
 from snakemake.utils import min_version
 
@@ -6,76 +6,85 @@ min_version("9.27")
 
 
 include: "workflow/rules/setup.smk"
-include: "workflow/rules/stages.smk"
+include: "workflow/rules/frames.smk"
+include: "workflow/rules/encoders.smk"
+include: "workflow/rules/surfaces.smk"
+include: "workflow/rules/streams.smk"
+include: "workflow/rules/attacks.smk"
+include: "workflow/rules/statistics.smk"
+include: "workflow/rules/controls.smk"
+include: "workflow/rules/defences.smk"
+include: "workflow/rules/figures.smk"
+include: "workflow/rules/archive.smk"
 
 
 rule all:
     """The main tables and figures of every enabled study, and the report."""
     default_target: True
     input:
-        target_files(PLAN, "all"),
+        target(PLAN, "all"),
 
 
 rule lensless:
     """The lensless study's main tables and figures."""
     input:
-        target_files(PLAN, "lensless"),
+        target(PLAN, "lensless"),
 
 
 rule streams:
     """The streams study's tables and figures."""
     input:
-        target_files(PLAN, "streams"),
+        target(PLAN, "streams"),
 
 
 rule report:
     """report.html."""
     input:
-        target_files(PLAN, "report"),
+        target(PLAN, "report"),
 
 
 rule controls:
     """The lensless paper's other experiments, your variants, and the published figures."""
     input:
-        target_files(PLAN, "controls"),
+        target(PLAN, "controls"),
 
 
 rule variants:
-    """Your variants beside the main run."""
+    """Your variants beside the main run, and variants.html."""
     input:
-        target_files(PLAN, "variants"),
+        target(PLAN, "variants"),
 
 
 rule defences:
     """Each defence at each strength, attacked again, and the cheapest that meets the budget."""
     input:
-        target_files(PLAN, "defences"),
+        target(PLAN, "defences"),
 
 
 rule fetch:
     """Everything that needs the network."""
     input:
-        target_files(PLAN, "fetch"),
+        target(PLAN, "fetch"),
 
 
 rule archive:
-    """archive.zip, for publishing. It holds the controls and defences too, once they have been made."""
+    """archive.zip, for publishing. It holds the controls, variants and defences too, once made."""
     input:
-        target_files(PLAN, "archive", workflow),
+        target(PLAN, "archive"),
 
 
 rule paper:
     """Both papers in full, and then the archive."""
     input:
-        target_files(PLAN, "paper", workflow),
+        target(PLAN, "paper"),
 
 
 rule prune:
     """Delete measurements and tensors, after any other targets that are named with it."""
     input:
-        other_targets(PLAN, workflow),
+        lambda wildcards: SESSION.reruns.requested(but=rules.prune.rule),
     log:
-        f"{PLAN.folder}/logs/prune.log",
+        "<out>/logs/prune.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -86,15 +95,19 @@ rule prune:
 
 
 rule budget:
-    """The verdict on each surface in budget.surfaces. It fails unless all are under theirs."""
+    """The verdict on each surface in budget.surfaces. The exit status is 0 only if all are under."""
     input:
-        target_files(PLAN, "budget"),
+        target(PLAN, "budget"),
     log:
-        f"{PLAN.folder}/logs/budget.log",
+        "<out>/logs/budget.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        tables=[file.path for file in PLAN.targets.get("budget", [])],
+        tables=lambda wildcards: files_of(PLAN, "budget"),
+        status="--no-fail" if SESSION.is_main else "",
     shell:
-        "python -m gazeleak.jobs.show_budget {params.tables:q} 2>&1 | tee {log:q}"
+        f"{LAUNCH} gazeleak.report.jobs.show_budget {{params.status}} {{params.tables:q}} {TO_LOG}"
+
+
+SESSION.take_over(rules)

@@ -14,17 +14,17 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from gazeleak import draws
-from gazeleak.audit.highest import Rate
-from gazeleak.audit.intervals import over_people
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.panel import Panel, Request
-from gazeleak.audit.panel_rows import gather, highest_row, windows_of
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.scores import Scores
+from gazeleak.audit.statistics.highest import Rate
+from gazeleak.audit.statistics.intervals import over_people
+from gazeleak.audit.statistics.panel_rows import gather, highest_row, windows_of
 from gazeleak.audit.target import Target
 from gazeleak.audit.verdict import compare, judge
 from gazeleak.config.load import load_config
 from gazeleak.config.protocols import both_forms
-from gazeleak.io.surfaces import Surface
+from gazeleak.io.surface_files import Surface
 from gazeleak.training.device import choose_device
 
 # The MLP and the forest are small, since each is fitted thousands of times.
@@ -108,7 +108,9 @@ def audits(world: World, count: int) -> pd.DataFrame:
     single, rotated = both_forms([world.protocol])
     request = Request([single, rotated], WINDOWS, parts=["top1"])
     layout = Target(draw_surface(world, ids, rng))
-    panel = Panel(layout, samples.assign(sample_id=ids), request, Plan([], [0], CONFIG.attackers))
+    panel = Panel(
+        layout, samples.assign(sample_id=ids), request, AttackPlan([], [0], CONFIG.attackers)
+    )
     rows = []
     for _ in range(count):
         stored = {

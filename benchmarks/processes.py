@@ -4,15 +4,16 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from gazeleak.config.load import load_config
-from gazeleak.dag.rules import THREAD_POOLS
-from gazeleak.dag.stage import in_order
-from gazeleak.stages.targets import plan_results
+from gazeleak.plan.disk import jobs_of
+from gazeleak.plan.fingerprinted import THREAD_POOLS
+from gazeleak.plan.graph import Node
+from gazeleak.plan.loading import load_plan
 
 MEMORY_LIMIT = 4e9
 # A child's peak starts at its parent's size, so a small Python stands between the two.
@@ -42,15 +43,22 @@ def run_module(module: str, *arguments: str) -> Usage:
     return Usage(seconds, peak * (1 if sys.platform == "darwin" else 1024))
 
 
-def run_stages(
-    changes: Mapping[str, Any], folder: Path, wanted: Sequence[str]
-) -> Iterator[tuple[str, Usage]]:
-    """Run the wanted stages and those before them. Shards' times add up; their memory does not."""
-    plan, _ = plan_results(load_config({**changes, "results_dir": str(folder), "device": "cpu"}))
-    by_name = {stage.name: stage for stage in plan.stages}
-    for stage in in_order([by_name[name] for name in wanted]):
-        for file in [*stage.made, stage.stamp]:
-            Path(file.path).parent.mkdir(parents=True, exist_ok=True)
-        shards: list[str | None] = [*stage.shards] or [None]
-        jobs = [run_module(stage.module, json.dumps(stage.describe(s, 1))) for s in shards]
-        yield stage.name, Usage(sum(job.seconds for job in jobs), max(job.memory for job in jobs))
+def run_jobs(changes: Mapping[str, Any], folder: Path, wanted: Sequence[str]) -> dict[str, Usage]:
+    """Run the wanted jobs and those before them. A job is named as in `represent.raw`.
+
+    A name stands for all of its shards. Their times add up, and their memory does not.
+    """
+    plan = load_plan(load_config({**changes, "results_dir": str(folder), "device": "cpu"}))
+    files = [path for node in jobs_of(plan, "all") if _name(node) in wanted for path in node.made]
+    usages: dict[str, Usage] = {}
+    folder.mkdir(parents=True, exist_ok=True)
+    for node in plan.graph.needed_for(files):
+        (folder / "job.json").write_text(json.dumps(asdict(node.job())))
+        job = run_module("gazeleak.launch", str(folder / "job.json"))
+        before = usages.get(_name(node), Usage(0, 0))
+        usages[_name(node)] = Usage(before.seconds + job.seconds, max(before.memory, job.memory))
+    return usages
+
+
+def _name(node: Node) -> str:
+    return node.name.removesuffix(f".{node.wildcards.get('shard')}")

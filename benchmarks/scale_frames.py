@@ -7,9 +7,14 @@ epoch, since its weights do not matter here. It needs about 12 GB of temporary d
 from pathlib import Path
 
 from gazeleak.config.load import load_config
-from processes import Usage, run_stages
+from processes import Usage, run_jobs
 
-MEASURED = ["simulate", "preprocess_encoder", "extract_lensless", "extract_embedding"]
+MEASURED = [
+    "simulate",
+    "preprocess.encoder",
+    "extract_pixels.lensless",
+    "extract_features.embedding",
+]
 SHOWN = ["index_frames", "render_frames", *MEASURED]
 MOST_TIME, MOST_MEMORY = 12.0, 1.25  # as multiples; the table of samples does grow
 
@@ -35,4 +40,4 @@ def _run(folder: Path, times: int) -> dict[str, Usage]:
         "synthetic": {"frames": times * (eyes.frames + others) - others},
         "mae": {"pretrain": {"epochs": 1}, "finetune": {"epochs": 1}},
     }
-    return dict(run_stages({"lensless": lensless}, folder, MEASURED))
+    return run_jobs({"lensless": lensless}, folder, MEASURED)

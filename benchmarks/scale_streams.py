@@ -17,11 +17,11 @@ from gazeleak import draws
 from gazeleak.arrays import Array
 from gazeleak.io.parquet import read_frame
 from gazeleak.streams.readers.holoassist import read_annotations
-from processes import MEMORY_LIMIT, run_stages
+from processes import MEMORY_LIMIT, run_jobs
 from racing import real_data
 
 RATE, FIRST_TICK = 30, 637_900_000_000_000_000
-STAGES = ["represent_raw", "represent_engineered", "represent_heatmap"]
+STAGES = ["represent.raw", "represent.engineered", "represent.heatmap"]
 
 
 def streams(folder: Path) -> bool:
@@ -35,7 +35,7 @@ def streams(folder: Path) -> bool:
     print(f"  {len(ends):,} recordings of {ends.sum() / 3600:.0f} hours", flush=True)
     changes = {"streams": {"recordings": {"source": "holoassist", "path": str(data)}}}
     is_within = True
-    for name, usage in run_stages(changes, folder / "results", STAGES):
+    for name, usage in run_jobs(changes, folder / "results", STAGES).items():
         print(f"  {name}: {usage}", flush=True)
         is_within &= usage.memory <= MEMORY_LIMIT
     (samples,) = (folder / "results").glob("*/streams/samples.parquet")

@@ -12,10 +12,10 @@ import numpy as np
 from gazeleak import angles
 from gazeleak.arrays import FloatArray
 from gazeleak.config.load import load_config
-from gazeleak.streams.index import build_index
-from gazeleak.streams.motion import Motion
+from gazeleak.streams.cleaning.index import build_index
 from gazeleak.streams.readers.named_files import read_gear
 from gazeleak.streams.representations import engineered
+from gazeleak.streams.representations.motion import Motion
 from racing import Conditions, MissingError, Result, race, real_data
 
 STREAMS = load_config({}).streams

@@ -20,14 +20,14 @@ from sklearn.preprocessing import StandardScaler
 from gazeleak import angles, draws
 from gazeleak.arrays import Array, FloatArray
 from gazeleak.audit.attack import fit_attack
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.attackers import mlp
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.protocols import Fold, with_validation
 from gazeleak.config.load import load_config
-from gazeleak.io.surfaces import Surface
-from gazeleak.lensless.optics import Camera
-from gazeleak.lensless.preprocess import to_tensor
-from gazeleak.lensless.psf import make_psf, sensor_size
+from gazeleak.io.surface_files import Surface
+from gazeleak.lensless.optics.camera import Camera
+from gazeleak.lensless.optics.psf import make_psf, sensor_size
+from gazeleak.lensless.surfaces.preprocess import to_tensor
 from iris_crops import iris_crops
 from racing import Conditions, Result, race
 
@@ -78,7 +78,7 @@ def _compare(samples: pd.DataFrame, values: FloatArray, conditions: Conditions) 
     folds = [with_validation(*sides, s, CONFIG.attackers.validation_fraction) for s in SEEDS]
 
     def ours(attacker: str, seed: int) -> Array:
-        plan = Plan([attacker], [seed], CONFIG.attackers, precision=conditions.precision)
+        plan = AttackPlan([attacker], [seed], CONFIG.attackers, precision=conditions.precision)
         fitted = fit_attack(surface, classes, folds[seed], seed, plan)
         return np.asarray(fitted.score(attacker, surface.take(folds[seed].evaluation)).argmax(1))
 

@@ -6,9 +6,9 @@ from scipy import fft, signal
 from gazeleak import draws
 from gazeleak.arrays import FloatArray
 from gazeleak.config.load import load_config
-from gazeleak.lensless.optics import Camera
-from gazeleak.lensless.psf import make_psf
-from gazeleak.lensless.resampling import resize
+from gazeleak.lensless.optics.camera import Camera
+from gazeleak.lensless.optics.psf import make_psf
+from gazeleak.lensless.optics.resampling import resize
 from iris_crops import iris_crops
 from racing import Conditions, Result, race, real_data
 

@@ -5,7 +5,7 @@ Both start from the same weights, see the same batches, and end with a pass over
 
 import copy
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ import yaml
 from torch import nn
 
 from gazeleak import draws
-from gazeleak.arrays import IntArray
+from gazeleak.arrays import Array, IntArray
 from gazeleak.audit.samples import sample_ids
 from gazeleak.config.home import HOME
 from gazeleak.config.load import load_config
@@ -24,12 +24,13 @@ from gazeleak.config.schema.base import Schedule
 from gazeleak.config.schema.lensless import Lensless
 from gazeleak.io.images import to_grey
 from gazeleak.io.tensors import Shards, write_rows
-from gazeleak.lensless import encoders, synthetic
-from gazeleak.lensless.gaze_model import HEAD_GAIN, GazeModel
-from gazeleak.lensless.optics import Camera, Levels
-from gazeleak.lensless.preprocess import IMAGENET_MEAN, IMAGENET_SD, to_tensor
-from gazeleak.lensless.psf import make_psf
+from gazeleak.lensless.models import encoders
+from gazeleak.lensless.models.gaze_model import HEAD_GAIN, GazeModel
+from gazeleak.lensless.optics.camera import Camera, Levels
+from gazeleak.lensless.optics.psf import make_psf
 from gazeleak.lensless.samples import GAZE, training_rows
+from gazeleak.lensless.surfaces.preprocess import IMAGENET_MEAN, IMAGENET_SD, to_tensor
+from gazeleak.lensless.synthetic import dataset
 from gazeleak.training.loop import MAX_GRADIENT_NORM, batches_of, rate_share
 from racing import Conditions, Result, race
 
@@ -70,18 +71,21 @@ def _measurements(
     settings: Lensless, people: int, folder: Path
 ) -> tuple[pd.DataFrame, list[Path], Shards]:
     """Built-in eyes, as a TIFF per frame and as the tensors that the pipeline makes once."""
-    names, sensor = synthetic.people_of(settings.synthetic)[:people], settings.synthetic.size
+    names, sensor = dataset.people_of(settings.synthetic)[:people], settings.synthetic.size
     roles = {name: "train" if number % 10 else "validation" for number, name in enumerate(names)}
-    samples = synthetic.list_frames(settings.synthetic, roles)
+    samples = dataset.list_frames(settings.synthetic, roles)
     samples["sample_id"] = sample_ids(samples)
     camera = Camera(make_psf(settings.optics, sensor), sensor, settings.optics.noise)
     levels, side, files = Levels.for_noise(camera.noise), settings.tensors.encoder_size, []
-    with write_rows(folder / "tensors.npy", (len(samples), 3, side, side)) as rows:
-        for name, frame in synthetic.render_frames(samples, settings.synthetic):
+
+    def tensors() -> Iterator[Array]:
+        for name, frame in dataset.render_frames(samples, settings.synthetic):
             pixels = levels.encode(camera.measure(to_grey(frame), draws.generator(name)))
             files.append(folder / f"{name}.tiff")
             tifffile.imwrite(files[-1], pixels, photometric="rgb")
-            rows.append(to_tensor(levels.decode(pixels), side, settings.tensors))
+            yield to_tensor(levels.decode(pixels), side, settings.tensors)
+
+    write_rows(folder / "tensors.npy", (len(samples), 3, side, side), tensors())
     return samples, files, Shards([folder / "tensors.npy"])
 
 

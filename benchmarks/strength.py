@@ -16,15 +16,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from gazeleak.arrays import FloatArray
-from gazeleak.audit.highest import best_of
-from gazeleak.audit.panel_rows import rates_at
 from gazeleak.audit.protocols import divide
 from gazeleak.audit.scores import read_scores
+from gazeleak.audit.statistics.highest import best_of
+from gazeleak.audit.statistics.panel_rows import rates_at
 from gazeleak.config.home import HOME
 from gazeleak.config.windows import Window
 from gazeleak.io.parquet import read_frame, read_metadata
 from gazeleak.io.sequences import read_sequences
-from processes import MEMORY_LIMIT, run_stages
+from processes import MEMORY_LIMIT, run_jobs
 from racing import MissingError, real_data
 
 SURFACES = ["raw", "logged"]
@@ -74,8 +74,8 @@ def minirocket(study: Path, surface: str) -> dict[int, float]:
 def compare(folder: Path) -> bool:
     config = yaml.safe_load((HOME / "config" / "gazebase.yaml").read_text(encoding="utf-8"))
     config["streams"]["recordings"]["path"] = str(real_data("gazebase/recordings-other-day.csv"))
-    jobs = [*(f"streams_panel_{surface}" for surface in SURFACES), "attack_raw"]
-    usages = dict(run_stages({**config, "name": "run"}, folder, jobs))
+    jobs = [*(f"run_panel.{surface}" for surface in SURFACES), "fit_probes.raw"]
+    usages = run_jobs({**config, "name": "run"}, folder, jobs)
     reading = usages.pop("index_segments")
     for name, usage in {"reading": reading, **usages}.items():
         print(f"{name}: {usage}, on one thread", flush=True)

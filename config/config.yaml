@@ -260,5 +260,10 @@ defences:               # for the target `defences`; docs/defences.md says what 
   #   small: {surface: gspl, variants: {1: {gspl: {width: 4}}, 2: {gspl: {width: 2}}}}
   own: {}
 
+report:
+  # PNG figures of your own, for report.html and the archive; see docs/developing.md. For example:
+  #   "Rates by surface": {path: results/demo/mine.png, caption: "From leakage.csv."}
+  figures: {}
+
 archive:
   example_figures: false   # true publishes the figures that show single eyes and gaze traces

@@ -12,7 +12,7 @@ from hypothesis import settings
 from gazeleak.config.home import HOME
 from gazeleak.config.load import load_config
 from gazeleak.io.errors import InputError
-from gazeleak.lensless import resnet_weights
+from gazeleak.lensless.models import resnet_weights
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -27,6 +27,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         group = "built_in" if "built_in" in item.fixturenames else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
+        if item.path.stem in ("test_defences", "test_paper") and "project" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")

@@ -5,21 +5,19 @@ import numpy as np
 from gazeleak import draws
 from gazeleak.config.load import load_config
 from gazeleak.io.images import to_grey
-from gazeleak.lensless import synthetic
-from gazeleak.lensless.index import to_samples
-from gazeleak.lensless.optics import Camera
-from gazeleak.lensless.preprocess import to_tensor
-from gazeleak.lensless.psf import make_psf
+from gazeleak.lensless.optics.camera import Camera
+from gazeleak.lensless.optics.psf import make_psf
+from gazeleak.lensless.readers.index import to_samples
+from gazeleak.lensless.surfaces.preprocess import to_tensor
+from gazeleak.lensless.synthetic import dataset
 
 
 def rendered(roles, **changes):
     """Samples and their frames; `roles` counts people per role."""
     settings = load_config({"lensless": {"synthetic": changes}}).lensless.synthetic
     listed = [role for role, count in roles.items() for _ in range(count)]
-    samples = to_samples(
-        synthetic.list_frames(settings, {f"p{i}": r for i, r in enumerate(listed)})
-    )
-    return samples, np.stack([frame for _, frame in synthetic.render_frames(samples, settings)])
+    samples = to_samples(dataset.list_frames(settings, {f"p{i}": r for i, r in enumerate(listed)}))
+    return samples, np.stack([frame for _, frame in dataset.render_frames(samples, settings)])
 
 
 def tensors(frames, size, measured):

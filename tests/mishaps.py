@@ -18,24 +18,24 @@ import timm  # noqa: F401 (and the MAE this, when it is built)
 import torch._dynamo  # noqa: F401 (and every optimiser this)
 
 from gazeleak.io.errors import is_disk_full
-from workflow_runs import Project, jobs_of, run_job
+from workflow_runs import Project
 
 MOST_KILLS = 3
 DISK_FULL = 28
 
 
-def attempt(stage, shard, prepare):
+def attempt(node, prepare):
     if (child := os.fork()) == 0:
         status = 1
         try:
             prepare()
-            run_job(stage, shard)
+            node.job().finish()
             status = 0
         except Exception as error:
             if isinstance(error, OSError) and is_disk_full(error):
                 status = DISK_FULL
             else:
-                print(stage.name, repr(error))
+                print(node.name, repr(error))
         finally:
             os._exit(status)
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
@@ -58,21 +58,21 @@ def main(folder, targets):
     os.chdir(folder)
     project = Project(folder, json.loads(Path("project.json").read_text()))
     broken = {}
-    for stage, shard in jobs_of(project.plan(), targets):
-        for module in (stage.module, *stage.modules):
-            import_module(module)
-        if stage.job in broken:
-            assert attempt(stage, shard, lambda: None) == 0
+    for node in project.jobs(*targets).values():
+        for address in (node.job().address, *node.task.imports):
+            import_module(address.partition(":")[0])
+        if node.task.address in broken:
+            assert attempt(node, lambda: None) == 0
             continue
-        assert attempt(stage, shard, fill_disk) == DISK_FULL, stage.name
-        assert not any(Path(p).exists() for file in stage.made for p in file.paths(shard))
+        assert attempt(node, fill_disk) == DISK_FULL, node.name
+        assert not any(Path(p).exists() for p in node.made)
         for kills in range(MOST_KILLS + 1):
-            assert not stage.is_current(shard), stage.name
-            status = attempt(stage, shard, kill_at(kills + 1 if kills < MOST_KILLS else 0))
-            assert status in (0, -signal.SIGKILL), stage.name
+            assert not node.is_current(), node.name
+            status = attempt(node, kill_at(kills + 1 if kills < MOST_KILLS else 0))
+            assert status in (0, -signal.SIGKILL), node.name
             if status == 0:
                 break
-        broken[stage.job] = kills
+        broken[node.task.address] = kills
     print(json.dumps(broken))
 
 

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.panel import Panel, Request
-from gazeleak.audit.panel_rows import rates_at
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.scores import attack_key
+from gazeleak.audit.statistics.panel_rows import rates_at
 from gazeleak.audit.target import Target
 from gazeleak.audit.verdict import judge
 from gazeleak.config.load import load_config
-from gazeleak.io.surfaces import Surface
+from gazeleak.io.surface_files import Surface
 from planted import surface
 
 CONFIG = load_config(
@@ -27,7 +27,7 @@ def target_of(samples, values, tokens=0):
 
 def panel_of(samples, target, protocols, window=1, attackers=(), settings=CONFIG.attackers):
     samples = samples if "role" in samples else samples.assign(role="gallery")
-    plan = Plan(attackers, [0], settings, checked=True)
+    plan = AttackPlan(attackers, [0], settings, checked=True)
     return Panel(target, samples, Request(protocols, [window]), plan)
 
 

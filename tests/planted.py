@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from gazeleak.audit.highest import Rate
 from gazeleak.audit.scores import DEFAULT_KEY, Scores
-from gazeleak.io.surfaces import Surface
+from gazeleak.audit.statistics.highest import Rate
+from gazeleak.io.surface_files import Surface
 
 
 def gallery(people=4, sessions=1, recordings=1, frames=40):

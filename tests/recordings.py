@@ -7,11 +7,11 @@ from scipy.spatial.transform import Rotation
 
 from gazeleak import angles
 from gazeleak.config.load import load_config
-from gazeleak.streams.corpus import Corpus, Stream, Track, listing
-from gazeleak.streams.index import build_index
-from gazeleak.streams.motion import Motion
+from gazeleak.streams.cleaning.index import build_index
+from gazeleak.streams.models.tasks import Setup
+from gazeleak.streams.readers.corpus import Corpus, Stream, Track, listing
 from gazeleak.streams.representations import engineered, heatmap, raw
-from gazeleak.streams.tasks import Setup
+from gazeleak.streams.representations.motion import Motion
 
 REPRESENTATIONS = {"raw": raw, "engineered": engineered, "heatmap": heatmap}
 ANY_LABELS = {"min_events": 1, "min_recordings": 1}

@@ -4,26 +4,24 @@ import sys
 import pytest
 
 from gazeleak.config.home import PACKAGE
-from gazeleak.dag.code_hash import imports_of
+from gazeleak.plan.code_hash import imports_of
 
 BASE = {"angles", "arrays", "draws", "config", "io"}
 STUDY = BASE | {"training", "audit", "defences"}
 MAY_IMPORT = {
-    **dict.fromkeys(BASE, BASE),
-    "dag": BASE,
+    **dict.fromkeys([*BASE, "launch"], BASE),
     "report": BASE,
     "training": BASE,
+    "archive": BASE,
+    "plan": BASE | {"archive", "report"},  # only their allow-lists and catalogue
     "audit": BASE | {"training"},
     "defences": STUDY,
-    "lensless": STUDY,
+    "lensless": STUDY | {"table"},
     "streams": STUDY,
-    "archive": BASE | {"dag", "jobs"},  # of the jobs, only their runner
-    "stages": BASE | {"dag", "archive"},
-    "jobs": STUDY | {"lensless", "streams", "report", "archive", "dag", "stages", "table"},
-    "table": STUDY | {"report", "dag"},
+    "table": STUDY | {"report", "archive"},
     "api": STUDY | {"table"},
-    "check": STUDY | {"lensless", "streams", "report", "dag", "stages", "jobs"},
-    "cli": BASE | {"dag", "archive", "table", "check"},
+    "commands": STUDY | {"lensless", "streams", "report", "plan", "table"},
+    "cli": BASE | {"archive", "table", "commands"},
     "__main__": {"cli"},
 }
 FILES = [path for path in PACKAGE.rglob("*.py") if path.name != "__init__.py"]
@@ -47,15 +45,14 @@ def test_code_hashes_can_see_all_code():
         assert len(path.read_text().splitlines()) == 1, path
 
 
-def test_the_library_never_imports_snakemake():
-    for path in FILES:
+def test_no_job_imports_snakemake():
+    for path in (path for path in FILES if path.parent.name != "plan"):
         assert "import snakemake" not in path.read_text()
         assert "from snakemake" not in path.read_text()
 
 
 def test_parsing_the_workflow_imports_nothing_heavy():
-    names = [f"gazeleak.dag.{path.stem}" for path in (PACKAGE / "dag").glob("[a-z]*.py")]
-    names += ["gazeleak.stages.targets", "gazeleak.cli"]
+    names = ["gazeleak.plan.disk", "gazeleak.plan.tasks.statistics", "gazeleak.cli"]
     heavy = {"numpy", "pandas", "torch", "matplotlib", "pyarrow", "scipy"}
     code = f"import sys, {', '.join(names)}; print({heavy} & set(sys.modules))"
     ran = subprocess.run(

@@ -3,21 +3,20 @@
 import hashlib
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import chdir
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
 import yaml
 
-from gazeleak.config.home import PACKAGE
+from gazeleak.config.home import HOME, PACKAGE
 from gazeleak.config.load import load_config, merge
-from gazeleak.dag.stage import in_order
-from gazeleak.jobs.runner import Job, finish
-from gazeleak.stages.targets import make_plan
+from gazeleak.plan.disk import jobs_of
+from gazeleak.plan.loading import load_plan
 
 ONE_EPOCH = {"epochs": 1, "batch_size": 16}
 QUICK = {"epochs": 2, "batch_size": 16}
@@ -46,14 +45,30 @@ TINY = {
 }
 
 
-def jobs_of(plan, targets):
-    """(stage, shard) for every job that the targets need, in an order in which they can run."""
-    stages = in_order([file.stage for target in targets for file in plan.targets[target]])
-    return [(stage, shard) for stage in stages for shard in stage.shards or [None]]
+def named(log):
+    """A job's name from its log, as in `simulate.000`, or `simulate.000@noisy` in a variant."""
+    folder, _, job = log.removesuffix(".log").rpartition("/logs/")
+    variant = folder.partition("/variants/")[2]
+    return job.replace("/", ".") + (f"@{variant}" if variant else "")
 
 
-def run_job(stage, shard):
-    finish(import_module(stage.module).main, Job(**stage.describe(shard, 1)))
+def planned_jobs(settings, *targets):
+    """By name, every job that the targets need, in an order in which they can run."""
+    plan = load_plan(load_config(settings))
+    plan.asked = targets
+    nodes = jobs_of(plan, *targets or ["all"])
+    for node in nodes:
+        node.job()  # which reads the user's files, and so needs their folder
+    prefix = {node: "streams:" * node.folder.endswith("/streams") for node in nodes}
+    return {prefix[node] + named(node.log): node for node in nodes}
+
+
+def copy_checkout(folder):
+    """A fresh copy of gazeleak, whose library is returned."""
+    for part in ("workflow", "config", "resources", "envs"):
+        shutil.copytree(HOME / part, folder / part, copy_function=shutil.copyfile)
+    shutil.copyfile(HOME / "Snakefile", folder / "Snakefile")
+    return folder / "workflow"
 
 
 @dataclass(frozen=True)
@@ -69,19 +84,21 @@ class Project:
     def settings(self, changes=None):
         return merge(merge(TINY, self.config), changes or {})
 
-    def plan(self, changes=None):
-        with chdir(self.folder):
-            return make_plan(load_config({"name": "mine", **self.settings(changes)}))
+    @property
+    def checked(self):
+        return load_config(self.settings())
 
-    def jobs(self):
-        return jobs_of(self.plan(), ["all"])
+    def jobs(self, *targets, changes=None):
+        with chdir(self.folder):
+            return planned_jobs({"name": "mine", **self.settings(changes)}, *targets)
 
     def build(self, *targets, changes=None, without=()):
         """The same jobs as Snakemake's, without starting Python for each."""
+        nodes = self.jobs(*targets, changes=changes).values()
         with chdir(self.folder):
-            for stage, shard in jobs_of(self.plan(changes), targets or ["all"]):
-                if stage.job not in without and not stage.is_current(shard):
-                    run_job(stage, shard)
+            for node in nodes:
+                if node.rule.name not in without and not node.is_current():
+                    node.job().finish()
         return self
 
     def start(self, *arguments, changes=None, env=None):
@@ -108,9 +125,9 @@ class Project:
         return ran.stdout
 
     def planned(self, *arguments, changes=None):
-        """The rules that a run would start."""
+        """The jobs that a run would start."""
         output = self.finish(*arguments, "--dry-run", changes=changes)
-        return set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE)) - {"all"}
+        return set(map(named, re.findall(r"^ +log: (.*)", output, re.MULTILINE)))
 
     def table(self, study, name):
         return pd.read_csv(self.results / study / "tables" / f"{name}.csv")
@@ -123,5 +140,5 @@ class Project:
         return {
             path: hashlib.sha256(path.read_bytes()).hexdigest()
             for path in self.results.rglob("*")
-            if path.is_file() and path.suffix != ".log"
+            if path.is_file() and path.suffix not in (".log", ".tsv")
         }

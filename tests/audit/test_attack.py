@@ -12,9 +12,9 @@ from torch import nn
 
 from gazeleak.audit import views
 from gazeleak.audit.attack import attack_surface, fit_attack
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.attackers import channels
 from gazeleak.audit.attackers.perceptron import Perceptron
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.pooling import pool
 from gazeleak.audit.protocols import make_folds
 from gazeleak.audit.samples import person_codes
@@ -36,7 +36,7 @@ def test_the_linear_probe_finds_scikit_learns_optimum(defaults, people, width):
     # Correlated features of unlike scale, as pixels are.
     data = surface(samples, np.cumsum(clusters(samples, "person", width, 0.4), axis=1) + 50)
     classes, fold = setting(samples)
-    ours = fit_attack(data, classes, fold, 0, Plan(["linear"], [0], defaults.attackers))
+    ours = fit_attack(data, classes, fold, 0, AttackPlan(["linear"], [0], defaults.attackers))
     theirs = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-9, max_iter=20000))
     theirs.fit(data.take(fold.training).astype(float), classes[list(fold.training)])
     held_out = data.take(fold.evaluation)
@@ -57,7 +57,7 @@ def test_the_mlp_is_as_strong_as_scikit_learns_where_no_line_separates(defaults)
     )
     theirs.fit(data.take(fold.enrolment), classes[list(fold.enrolment)])
     expected = theirs.score(data.take(fold.evaluation), classes[list(fold.evaluation)])
-    scores = attack_surface(data, samples, ["blocks"], Plan(BOTH, [0], defaults.attackers))[
+    scores = attack_surface(data, samples, ["blocks"], AttackPlan(BOTH, [0], defaults.attackers))[
         "blocks"
     ]
     best_possible = 0.928  # rings 1 apart with deviation 0.3: 1 - 1.5 * Phi(-0.5 / 0.3)
@@ -93,7 +93,9 @@ def test_the_mlps_gradients_are_autograds(width, people, dtype, error):
 def test_bfloat16_weakens_neither_probe_and_leaves_the_linear_optimum_where_it_is(defaults):
     samples = gallery(20, frames=40)
     data = surface(samples, clusters(samples, "person", 900, 0.2))
-    plans = (Plan(BOTH, [0], defaults.attackers, precision=p) for p in ("float32", "bfloat16"))
+    plans = (
+        AttackPlan(BOTH, [0], defaults.attackers, precision=p) for p in ("float32", "bfloat16")
+    )
     full, half = (attack_surface(data, samples, ["blocks"], plan)["blocks"] for plan in plans)
     assert not np.array_equal(full.values, half.values)
     np.testing.assert_allclose(
@@ -107,7 +109,7 @@ def test_three_equal_channels_are_fitted_as_they_would_be_one_by_one(defaults, m
     grey = clusters(samples, "person", 20, 0.4)
     data = surface(samples, np.hstack([grey, (grey - 0.4) / 0.2, 3 * grey]))
     assert channels.count_repeats(torch.tensor(views.standardise(data.values)(data.values))) == 3
-    plan = Plan(BOTH, [0], defaults.attackers)
+    plan = AttackPlan(BOTH, [0], defaults.attackers)
     merged = attack_surface(data, samples, ["blocks"], plan)["blocks"]
     monkeypatch.setattr(channels, "ROUNDING", -1)
     apart = attack_surface(data, samples, ["blocks"], plan)["blocks"]
@@ -124,7 +126,9 @@ def test_a_seeds_scores_do_not_depend_on_the_other_seeds(defaults):
     samples = gallery()
     data = surface(samples, clusters(samples, "person"))
     both, alone = (
-        attack_surface(data, samples, ["blocks"], Plan(BOTH, seeds, defaults.attackers))["blocks"]
+        attack_surface(data, samples, ["blocks"], AttackPlan(BOTH, seeds, defaults.attackers))[
+            "blocks"
+        ]
         for seeds in ([0, 1], [1])
     )
     np.testing.assert_array_equal(both.where(both.rows["seed"] == 1).values, alone.values)
@@ -147,7 +151,9 @@ def test_evaluation_samples_change_nothing_that_an_attack_fits(defaults, view):
     changed = values.copy()
     changed[evaluated] = 1000 * values[evaluated][::-1] + 77
     relabelled = classes.where(~evaluated, 0)
-    plan = Plan(BOTH, [0], defaults.attackers, [views.Step("pca", (2,))] if view == "pca" else [])
+    plan = AttackPlan(
+        BOTH, [0], defaults.attackers, [views.Step("pca", (2,))] if view == "pca" else []
+    )
     first = fit_attack(surface(samples, values, kind), classes, fold, 0, plan)
     second = fit_attack(surface(samples, changed, kind), relabelled, fold, 0, plan)
     np.testing.assert_array_equal(first.view(values), second.view(values))
@@ -167,7 +173,7 @@ def test_evaluation_samples_change_nothing_that_an_attack_fits(defaults, view):
 def test_tokens_are_categories_and_not_magnitudes(defaults):
     samples = gallery(2, frames=80)
     tokens = 2 * (samples["frame"] % 10) + (samples["person"] == "p1")  # odd against even
-    plan = Plan(["linear"], [0], defaults.attackers)
+    plan = AttackPlan(["linear"], [0], defaults.attackers)
     scores = attack_surface(surface(samples, tokens, "token"), samples, ["blocks"], plan)
     assert accuracy(scores["blocks"], "linear") == 1
 
@@ -175,7 +181,7 @@ def test_tokens_are_categories_and_not_magnitudes(defaults):
 def test_a_signal_in_sessions_alone_does_not_cross_them(defaults):
     samples = gallery(people=30, sessions=2, frames=16)
     data = surface(samples, clusters(samples, ["person", "session"], width=20, separation=3))
-    plan = Plan(["linear"], [0], defaults.attackers)
+    plan = AttackPlan(["linear"], [0], defaults.attackers)
     scores = attack_surface(data, samples, ["blocks", "cross_session"], plan)
     assert accuracy(scores["blocks"], "linear") > 0.95
     assert accuracy(scores["cross_session"], "linear") <= binomial_band(30, 1 / 30)[1]
@@ -184,7 +190,7 @@ def test_a_signal_in_sessions_alone_does_not_cross_them(defaults):
 def test_scores_are_stored_whole_without_peoples_names(defaults, tmp_path):
     samples = gallery(3, sessions=2).query("not (person == 'p0' and session == 's1')")
     data = surface(samples, clusters(samples, "person", separation=5))
-    plan = Plan(["linear"], [0, 1], defaults.attackers)
+    plan = AttackPlan(["linear"], [0, 1], defaults.attackers)
     scores = attack_surface(data, samples, ["cross_session"], plan)["cross_session"]
     write_scores(tmp_path / "a.parquet", scores, {"surface": "s"})
     stored = read_scores(tmp_path / "a.parquet")
@@ -199,7 +205,7 @@ def test_scores_are_stored_whole_without_peoples_names(defaults, tmp_path):
 def test_cuda_agrees_with_the_cpu(defaults, width, precision):
     samples = gallery(8, frames=200)
     data = surface(samples, clusters(samples, "person", width))
-    plan = Plan(BOTH, [0], defaults.attackers)
+    plan = AttackPlan(BOTH, [0], defaults.attackers)
     cpu, cuda = (
         attack_surface(data, samples, ["blocks"], each)
         for each in (plan, replace(plan, device="cuda", precision=precision))
@@ -215,7 +221,7 @@ def test_the_mlp_does_not_give_up_on_a_faint_signal_beside_a_strong_nuisance(def
     samples, rng = gallery(20, frames=40), np.random.default_rng(0)
     nuisance = rng.standard_normal((3, 64))[rng.integers(3, size=len(samples))]
     data = surface(samples, nuisance + 0.02 * clusters(samples, "person", 64, separation=0.5))
-    plan = Plan(["mlp"], [0], defaults.attackers)
+    plan = AttackPlan(["mlp"], [0], defaults.attackers)
     assert accuracy(attack_surface(data, samples, ["blocks"], plan)["blocks"], "mlp") > 0.25
 
 

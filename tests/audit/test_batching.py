@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 import torch
 
-from gazeleak.audit import attack, grouping, metrics, views
+from gazeleak.audit import attack, grouping, views
 from gazeleak.audit.attack import attack_surface
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.attackers import knn, linear
 from gazeleak.audit.attackers.enrolment import Enrolment
-from gazeleak.audit.plan import Plan
-from gazeleak.audit.selection import with_strongest
+from gazeleak.audit.selection import strongest
+from gazeleak.audit.statistics import metrics
 from gazeleak.audit.windows import sum_windows
 from gazeleak.config.attackers import STRONGEST
 from planted import accuracy, clusters, gallery, surface
@@ -18,14 +19,15 @@ from planted import accuracy, clusters, gallery, surface
 def test_no_result_depends_on_the_size_of_a_batch(defaults, monkeypatch):
     samples = gallery(6, frames=90)
     data = surface(samples, clusters(samples, "person"))
-    plan = Plan(["linear", "knn", "whitened", STRONGEST], [0, 1], defaults.attackers)
+    plan = AttackPlan(["linear", "knn", "whitened", STRONGEST], [0, 1], defaults.attackers)
 
     def results():
         scores = attack_surface(data, samples, ["blocks"], plan)["blocks"]
-        chosen = with_strongest(sum_windows(scores, 4))
+        summed = sum_windows(scores, 4)
+        windows = np.concatenate([summed.values, strongest(summed).values])
         counted = metrics.tally(scores.evaluation("whitened"), metrics.METRICS["top1"])
         assert counted.rates.mean() == pytest.approx(accuracy(scores, "whitened"))
-        return np.exp(scores.values), np.exp(chosen.values), counted.confusion
+        return np.exp(scores.values), np.exp(windows), counted.confusion
 
     whole = results()
     for module in (grouping, metrics, views):

@@ -13,16 +13,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from statsmodels.stats.multitest import multipletests
 
-from gazeleak.audit import verification, views
+from gazeleak.audit import views
 from gazeleak.audit.attack import attack_surface, fit_attack
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.attackers.enrolment import Enrolment
 from gazeleak.audit.attackers.template import fit_templates
-from gazeleak.audit.leakage import holm, leakage_table
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.protocols import make_folds
 from gazeleak.audit.samples import person_codes
 from gazeleak.audit.scores import DEFAULT_KEY, Scores
-from gazeleak.audit.variants import comparison_table, mean_of_trainings
+from gazeleak.audit.statistics import verification
+from gazeleak.audit.statistics.leakage import holm, leakage_table
+from gazeleak.audit.statistics.variant_rates import comparison_table, mean_of_trainings
 from gazeleak.config.schema.audit import TemplateMatcher
 from planted import accuracy, binomial_band, clusters, gallery, scores_of, surface
 
@@ -32,7 +33,7 @@ def test_neighbours_vote_as_scikit_learns(defaults):
     data = surface(samples, clusters(samples, "person", 4) * [1, 10, 100, 1])
     classes = samples.set_index("sample_id")["person"].map(person_codes(samples))
     ((fold,),) = make_folds("blocks", samples, [0], 0.1)
-    ours = fit_attack(data, classes, fold, 0, Plan(["knn"], [0], defaults.attackers))
+    ours = fit_attack(data, classes, fold, 0, AttackPlan(["knn"], [0], defaults.attackers))
     theirs = make_pipeline(StandardScaler(), KNeighborsClassifier(5))
     theirs.fit(data.take(fold.training), classes[list(fold.training)])
     held_out = data.take(fold.evaluation)
@@ -47,7 +48,7 @@ def test_tied_neighbours_all_vote_whatever_their_order(defaults):
     samples = gallery(4, frames=80)
     own = samples["person"].str[1].astype(int)
     tokens = np.where((own == 3) | (samples["frame"] % 10 == 0), 0, own + 1)
-    plan = Plan(["knn"], [0], defaults.attackers)
+    plan = AttackPlan(["knn"], [0], defaults.attackers)
     scores = attack_surface(surface(samples, tokens, "token"), samples, ["blocks"], plan)["blocks"]
     assert accuracy(scores, "knn") == pytest.approx((3 * 0.9 + 1) / 4)
 
@@ -72,7 +73,9 @@ def test_identity_that_lies_in_the_cues_is_gone_from_the_residuals(defaults):
     both = views.join([pixels, surface(samples[::-1], cues[::-1])])
 
     def rate(keep):
-        plan = Plan(["template"], [0], defaults.attackers, [views.Step("residualise", (6, keep))])
+        plan = AttackPlan(
+            ["template"], [0], defaults.attackers, [views.Step("residualise", (6, keep))]
+        )
         return accuracy(attack_surface(both, samples, ["blocks"], plan)["blocks"], "template")
 
     low, high = binomial_band(400, 1 / 8)
@@ -84,7 +87,7 @@ def test_leaving_each_block_out_evaluates_every_frame_once(defaults):
     samples = gallery(frames=42)
     data, plan = (
         surface(samples, clusters(samples, "person")),
-        Plan(["linear"], [0, 1], defaults.attackers),
+        AttackPlan(["linear"], [0, 1], defaults.attackers),
     )
     scores = attack_surface(data, samples, ["leave_block_out"], plan)["leave_block_out"]
     key = {"surface": "s", "protocol": "leave_block_out", **DEFAULT_KEY}
@@ -129,7 +132,7 @@ def test_a_templates_score_is_scipys_mahalanobis_distance():
 
 def test_the_threshold_comes_from_twelve_people_and_is_tried_on_twenty_four(defaults):
     samples, settings = gallery(36, frames=20), defaults.lensless.controls.verification
-    plan = Plan(["template"], [0], defaults.attackers)
+    plan = AttackPlan(["template"], [0], defaults.attackers)
     data = surface(samples, clusters(samples, "person"))
     scores = attack_surface(data, samples, ["blocks"], plan)["blocks"]
     groups = verification.split_people(range(36), settings)

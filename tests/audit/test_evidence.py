@@ -8,14 +8,14 @@ from scipy.special import log_softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import log_loss, top_k_accuracy_score
 
-from gazeleak.audit import curves
 from gazeleak.audit.attack import attack_surface
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.attackers.enrolment import Enrolment
 from gazeleak.audit.attackers.whitened import Discriminant
-from gazeleak.audit.leakage import leakage_table
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.scores import DEFAULT_KEY, Scores
-from gazeleak.audit.selection import with_strongest
+from gazeleak.audit.selection import strongest
+from gazeleak.audit.statistics import curves
+from gazeleak.audit.statistics.leakage import leakage_table
 from gazeleak.audit.windows import sum_windows
 from planted import accuracy, clusters, gallery, scores_of, surface
 
@@ -23,7 +23,7 @@ from planted import accuracy, clusters, gallery, scores_of, surface
 @pytest.fixture
 def attack(defaults):
     def run(samples, values, attackers, protocol="blocks", seeds=(0,)):
-        plan = Plan(attackers, seeds, defaults.attackers, checked=True)
+        plan = AttackPlan(attackers, seeds, defaults.attackers, checked=True)
         scores = attack_surface(surface(samples, values), samples, [protocol], plan)[protocol]
         about = {"surface": "s", "protocol": protocol, **DEFAULT_KEY, **scores.metadata}
         return Scores(scores.rows, scores.values, about)
@@ -57,9 +57,10 @@ def test_the_forest_finds_islands_and_is_then_the_strongest(attack):
     samples = gallery(4, frames=200)
     rng, person = np.random.default_rng(0), samples["person"].str[1].astype(int).to_numpy()
     stripes = 4 * rng.integers(0, 10, 800) + person + 0.8 * rng.random(800)
-    scores = with_strongest(attack(samples, stripes[:, None], ["linear", "forest", "strongest"]))
-    assert scores.metadata["chosen"] == "forest"
-    assert accuracy(scores, "linear") < 0.4 < 0.9 < accuracy(scores, "strongest")
+    scores = attack(samples, stripes[:, None], ["linear", "forest", "strongest"])
+    chosen = strongest(scores)
+    assert chosen.metadata["chosen"] == "forest"
+    assert accuracy(scores, "linear") < 0.4 < 0.9 < accuracy(chosen, "strongest")
     wide = attack(samples, np.tile(stripes[:, None], 40), ["linear", "forest"])
     assert set(wide.rows["attacker"]) == {"linear"}
 
@@ -89,7 +90,7 @@ def test_the_strongest_is_not_whichever_did_best_on_evaluation():
         strict=True,
     )
     scores = Scores(pd.concat(rows, ignore_index=True), np.vstack(values), {"classes": [0, 1]})
-    assert accuracy(with_strongest(scores), "strongest") == 0
+    assert accuracy(strongest(scores), "strongest") == 0
 
 
 def test_windows_sum_the_evidence_of_one_recording_at_a_time():

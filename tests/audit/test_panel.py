@@ -11,10 +11,10 @@ from gazeleak.audit.attackers.convolutions import Movement, draw_banks, transfor
 from gazeleak.audit.attackers.densenet import multi_similarity
 from gazeleak.audit.attackers.discriminant import match
 from gazeleak.audit.counting import Counter
-from gazeleak.audit.notes import notes_table
-from gazeleak.audit.panel_rows import ALL_METRICS, gather, panel_rows, windows_of
 from gazeleak.audit.protocols import divide, make_folds
 from gazeleak.audit.samples import order_note
+from gazeleak.audit.statistics.notes import notes_table
+from gazeleak.audit.statistics.panel_rows import ALL_METRICS, gather, panel_rows, windows_of
 from gazeleak.audit.target import stream_target
 from gazeleak.config.load import load_config, merge
 from panels import CONFIG, panel_of, rates, results, target_of, verdict

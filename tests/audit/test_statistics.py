@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 from sklearn.metrics import top_k_accuracy_score
 
-from gazeleak.audit import intervals
-from gazeleak.audit.equivalence import compare_attacks, tost
-from gazeleak.audit.leakage import leakage_table
-from gazeleak.audit.metrics import top_k_credit
+from gazeleak.audit.statistics import intervals
+from gazeleak.audit.statistics.equivalence import compare_attacks, tost
+from gazeleak.audit.statistics.leakage import leakage_table
+from gazeleak.audit.statistics.metrics import top_k_credit
 from planted import scores_of
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from gazeleak.audit.highest import Rate, highest
-from gazeleak.audit.intervals import over_people, permutation_p
+from gazeleak.audit.statistics.highest import Rate, highest
+from gazeleak.audit.statistics.intervals import over_people, permutation_p
 from gazeleak.audit.verdict import judge, people_needed
 from planted import rate_of
 

@@ -7,7 +7,7 @@ from gazeleak.config.home import HOME
 from gazeleak.config.load import load_config
 from gazeleak.io.errors import InputError
 from gazeleak.lensless.roles import draw_roles
-from gazeleak.lensless.synthetic import people_of
+from gazeleak.lensless.synthetic.dataset import people_of
 
 
 def test_a_user_file_changes_only_what_it_names(defaults):

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -9,18 +10,20 @@ from scipy.spatial.transform import Rotation
 from sklearn.linear_model import LogisticRegression
 
 from gazeleak import angles
+from gazeleak.config.defences import DEFENCES
 from gazeleak.config.schema.base import Schedule
 from gazeleak.defences import vectors
 from gazeleak.defences.own import own_filter
-from gazeleak.defences.traces import FILTERS, mean_delay
 from gazeleak.io.errors import InputError
-from gazeleak.lensless import defended_surfaces as surfaces
-from gazeleak.lensless.encoders import Recipe
-from gazeleak.lensless.gaze_split import centres, tokenise
+from gazeleak.lensless.defences import defended_surfaces as surfaces
+from gazeleak.lensless.models.encoders import Recipe
 from gazeleak.lensless.samples import GAZE
-from gazeleak.streams.defended import defend
+from gazeleak.lensless.surfaces.gaze_split import centres, tokenise
+from gazeleak.streams.filters.defended import defend
 
 NAN = np.nan
+CODE = {name: resolve_name(f"gazeleak.{d.code}") for name, d in DEFENCES.items() if d.code}
+FILTERS = {name: code for name, code in CODE.items() if DEFENCES[name].surface == "gaze"}
 TRACE = np.random.default_rng(0).normal(0, 10, (60, 5))
 
 
@@ -51,7 +54,9 @@ def test_hand_worked_traces(name, expected):
 @pytest.mark.parametrize("name", ["temporal", "smoothing", "gaussian"])
 def test_the_stated_delay_is_how_far_a_ramp_lags(name):
     ramp = np.arange(10_000.0)[:, None]
-    assert (ramp - apply(name, ramp, 9))[10:].mean() == pytest.approx(mean_delay(name, 9), abs=0.2)
+    assert (ramp - apply(name, ramp, 9))[10:].mean() == pytest.approx(
+        9 * DEFENCES[name].lag, abs=0.2
+    )
 
 
 def test_the_noises_have_their_stated_distributions():
@@ -104,7 +109,7 @@ def identity_and_error(embedding, defended):
 )
 def test_a_learnt_defence_hides_new_people_and_keeps_their_gaze(embedding, name, strength, most):
     assert identity_and_error(embedding, surfaces.Defended(embedding.values))[0] > 0.85
-    rate, error = identity_and_error(embedding, surfaces.DEFENCES[name](embedding, strength))
+    rate, error = identity_and_error(embedding, CODE[name](embedding, strength))
     assert rate < most
     assert error < 2.5  # a blind guess is off by 12.5
 
@@ -114,7 +119,7 @@ def test_no_defence_learns_from_the_gallery(embedding, name):
     changed, last = embedding.values.copy(), slice(-200, None)
     changed[last] = 100 * changed[last] + 7
     first, second = (
-        surfaces.DEFENCES[name](clean, 2).values[:-200]
+        CODE[name](clean, 2).values[:-200]
         for clean in (embedding, replace(embedding, values=changed))
     )
     np.testing.assert_allclose(first, second, atol=1e-5)
@@ -122,7 +127,7 @@ def test_no_defence_learns_from_the_gallery(embedding, name):
 
 @pytest.mark.parametrize("name", ["noise", "erasure", "rotation"])
 def test_a_vector_is_unchanged_at_zero(embedding, name):
-    np.testing.assert_allclose(surfaces.DEFENCES[name](embedding, 0).values, embedding.values)
+    np.testing.assert_allclose(CODE[name](embedding, 0).values, embedding.values)
 
 
 def test_a_rotation_turns_every_vector_by_its_angle_and_keeps_distances(embedding):

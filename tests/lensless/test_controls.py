@@ -8,16 +8,16 @@ from scipy import ndimage
 from scipy.spatial.distance import jensenshannon
 
 from gazeleak import angles
-from gazeleak.audit.utility import error_table
+from gazeleak.audit.statistics.utility import error_table
 from gazeleak.io.errors import InputError
-from gazeleak.lensless import resnet_weights
-from gazeleak.lensless.calibration import calibration_errors, fit_correction
-from gazeleak.lensless.cues import cues
-from gazeleak.lensless.optics import Camera
-from gazeleak.lensless.psf import make_psf
-from gazeleak.lensless.resnet import load_resnet, resnet_features
+from gazeleak.lensless.jobs.extract_resnet import load_resnet, resnet_features
+from gazeleak.lensless.jobs.storing import cues
+from gazeleak.lensless.models import resnet_weights
+from gazeleak.lensless.models.calibration import calibration_errors, fit_correction
+from gazeleak.lensless.optics.camera import Camera
+from gazeleak.lensless.optics.psf import make_psf
 from gazeleak.lensless.samples import GAZE
-from gazeleak.lensless.token_use import divergences, token_rows
+from gazeleak.lensless.surfaces.token_use import divergences, token_rows
 from planted import gallery, surface
 
 

@@ -6,10 +6,10 @@ from eyes import rendered, tensors
 from gazeleak import angles
 from gazeleak.config.schema.base import Schedule
 from gazeleak.io.errors import UnsupportedError
-from gazeleak.lensless import encoders
-from gazeleak.lensless.mae import MaskedAutoencoder, build_mae
+from gazeleak.lensless.models import encoders
+from gazeleak.lensless.models.mae import MaskedAutoencoder, build_mae
+from gazeleak.lensless.models.transformer import class_token
 from gazeleak.lensless.samples import GAZE, rows_of
-from gazeleak.lensless.transformer import class_token
 from gazeleak.training.weights import under, weights_of
 
 ARCHITECTURES = {

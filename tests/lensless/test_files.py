@@ -16,9 +16,9 @@ from scipy.ndimage import gaussian_filter
 from gazeleak.io import arrays as array_files
 from gazeleak.io.errors import InputError
 from gazeleak.io.images import to_grey
-from gazeleak.lensless.index import check_images
-from gazeleak.lensless.psf import make_psf
+from gazeleak.lensless.optics.psf import make_psf
 from gazeleak.lensless.readers import folders, manifest
+from gazeleak.lensless.readers.index import check_images
 from gazeleak.lensless.samples import GAZE, read_frames
 from trees import save
 

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Ridge
 
 from gazeleak import angles
-from gazeleak.audit.utility import error_table
-from gazeleak.lensless.gaze_error import gaze_errors
-from gazeleak.lensless.gaze_split import centres, split_gaze, tokenise
-from gazeleak.lensless.ridge import fit_ridge
+from gazeleak.audit.statistics.utility import error_table
+from gazeleak.lensless.models.gaze_error import gaze_errors
+from gazeleak.lensless.models.ridge import fit_ridge
 from gazeleak.lensless.samples import GAZE
+from gazeleak.lensless.surfaces.gaze_split import centres, split_gaze, tokenise
 from planted import gallery, surface
 
 

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from gazeleak.io.errors import InputError
-from gazeleak.lensless.index import check_images, to_samples
+from gazeleak.lensless.readers.index import check_images, to_samples
 from gazeleak.lensless.readers.manifest import read as read_manifest
 from gazeleak.lensless.roles import assign_roles
 from gazeleak.lensless.samples import GAZE

@@ -8,10 +8,10 @@ from scipy import signal, stats
 from gazeleak import draws
 from gazeleak.config.schema.lensless import Resizing
 from gazeleak.io.errors import InputError
-from gazeleak.lensless.batched_optics import expose_in_batches
-from gazeleak.lensless.optics import Camera, Levels
-from gazeleak.lensless.preprocess import to_tensor
-from gazeleak.lensless.psf import make_psf, sensor_size
+from gazeleak.lensless.optics.batched_optics import expose_in_batches
+from gazeleak.lensless.optics.camera import Camera, Levels
+from gazeleak.lensless.optics.psf import make_psf, sensor_size
+from gazeleak.lensless.surfaces.preprocess import to_tensor
 
 RNG = np.random.default_rng(0)
 FRAME = RNG.random((20, 31), dtype=np.float32)

@@ -6,11 +6,11 @@ from scipy.io import savemat
 
 from gazeleak.audit.protocols import make_folds
 from gazeleak.config.load import load_config
-from gazeleak.dag.survey import survey_frames
 from gazeleak.io.errors import InputError
-from gazeleak.lensless.index import check_images, to_samples
 from gazeleak.lensless.readers import folders, mpiigaze, openeds2019, openeds2020
+from gazeleak.lensless.readers.index import check_images, to_samples
 from gazeleak.lensless.samples import GAZE, read_frames
+from gazeleak.plan.survey import survey_frames
 from trees import openeds2020 as write_openeds2020
 from trees import save
 

@@ -3,10 +3,10 @@ from scipy import ndimage
 
 from eyes import rendered
 from gazeleak.io.images import read_image
-from gazeleak.lensless.optics import Camera
-from gazeleak.lensless.psf import make_psf
-from gazeleak.lensless.reconstruction import Reconstructor
-from gazeleak.lensless.resampling import resize
+from gazeleak.lensless.optics.camera import Camera
+from gazeleak.lensless.optics.psf import make_psf
+from gazeleak.lensless.optics.reconstruction import Reconstructor
+from gazeleak.lensless.optics.resampling import resize
 
 
 def likeness(first, second):

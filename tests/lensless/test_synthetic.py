@@ -4,13 +4,13 @@ import pytest
 from eyes import rendered, tensors
 from gazeleak import angles
 from gazeleak.audit.attack import attack_surface
-from gazeleak.audit.plan import Plan
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.draws import draw_traits
-from gazeleak.lensless import synthetic
-from gazeleak.lensless.anatomy import draw_anatomy
-from gazeleak.lensless.behaviour import draw_behaviour
-from gazeleak.lensless.renderer import PLACEMENT, Renderer
 from gazeleak.lensless.samples import GAZE
+from gazeleak.lensless.synthetic import dataset
+from gazeleak.lensless.synthetic.anatomy import draw_anatomy
+from gazeleak.lensless.synthetic.behaviour import draw_behaviour
+from gazeleak.lensless.synthetic.renderer import PLACEMENT, Renderer
 from planted import accuracy, binomial_band, surface
 
 OFF = {"anatomy": 0, "habits": 0, "session": 0, "independent_frames": True, "size": [48, 32]}
@@ -23,7 +23,7 @@ def rates(defaults, people, frames, attackers, **sources):
         "lensless": tensors(images, 8, measured=True).reshape(len(images), -1),
         "true_gaze": samples[GAZE].to_numpy(),
     }
-    plan = Plan(attackers, [0], defaults.attackers)
+    plan = AttackPlan(attackers, [0], defaults.attackers)
     return {
         (name, protocol, attacker): accuracy(scores, attacker)
         for name, value in values.items()
@@ -91,5 +91,5 @@ def test_gaze_moves_in_fixations_and_saccades_unless_frames_are_independent(defa
 def test_a_frame_is_the_same_in_any_shard(defaults):
     samples, frames = rendered({"gallery": 2}, frames=8)
     settings = defaults.lensless.synthetic.model_copy(update={"frames": 8})
-    part = [frame for _, frame in synthetic.render_frames(samples[5:19], settings)]
+    part = [frame for _, frame in dataset.render_frames(samples[5:19], settings)]
     np.testing.assert_array_equal(part, frames[5:19])

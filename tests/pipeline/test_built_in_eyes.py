@@ -1,4 +1,3 @@
-import os
 import re
 import shutil
 from dataclasses import replace
@@ -10,19 +9,18 @@ import tifffile
 from PIL import Image
 from scipy import signal
 
-from gazeleak.config.home import HOME
 from gazeleak.config.surfaces import LENSLESS
-from gazeleak.io.surfaces import read_surface
+from gazeleak.io.surface_files import read_surface
 from gazeleak.io.tensors import read_bundle
-from gazeleak.lensless.gaze_split import centres
-from gazeleak.lensless.optics import Levels
+from gazeleak.lensless.optics.camera import Levels
+from gazeleak.lensless.surfaces.gaze_split import centres
+from gazeleak.report.catalogue import SECTIONS
+from workflow_runs import copy_checkout
 
 MORE_NOISE = {"lensless": {"optics": {"noise": 0.02}}}
 PRESENTING = {
-    "draw_lensless_ladder",
-    "draw_lensless_privacy_utility",
-    "typeset_lensless",
-    "write_report",
+    *["draw_figure.ladder", "draw_figure.privacy_utility", "write_page.report"],
+    *(f"typeset_table.{name}" for name in SECTIONS["lensless"].typeset.split()),
 }
 
 
@@ -140,12 +138,12 @@ def test_one_figure_is_one_job_and_comes_out_the_same(project, study):
 
 def test_a_changed_setting_reruns_only_its_readers(project):
     draws = project.planned(changes={"statistics": {"draws": 1200}})
-    assert draws == {"measure_leakage", "compare_surfaces"} | PRESENTING
+    assert draws == {"measure_leakage.leakage", "measure_equivalence"} | PRESENTING
 
 
 def test_a_file_named_as_the_target_follows_the_config_too(project, study):
     figure = str(study / "figures" / "ladder.pdf")
-    assert {"simulate", "draw_lensless_ladder"} <= project.planned(figure, changes=MORE_NOISE)
+    assert {"simulate.000", "draw_figure.ladder"} <= project.planned(figure, changes=MORE_NOISE)
 
 
 def test_stale_results_are_noticed_without_snakemakes_records(project):
@@ -153,22 +151,31 @@ def test_stale_results_are_noticed_without_snakemakes_records(project):
     records.mkdir(exist_ok=True)
     aside = records.rename(project.folder / "aside")
     try:
-        assert project.planned() <= {"write_report"}  # a figure may have been redrawn
+        assert project.planned() <= {"write_page.report"}  # a figure may have been redrawn
         planned = project.planned(str(project.results / "report.html"), changes=MORE_NOISE)
     finally:
         shutil.rmtree(records)
         aside.rename(records)
-    assert {"simulate", "train_mae_gaze", "attack_lensless", "write_report"} <= planned
-    assert not {"render_frames", "attack_crop", "attack_true_gaze"} & planned
+    assert {
+        "simulate.001",
+        "train_encoder.mae_gaze",
+        "fit_probes.lensless",
+        "write_page.report",
+    } <= planned
+    assert not {"render_frames.000", "fit_probes.crop", "fit_probes.true_gaze"} & planned
 
 
-def test_a_fresh_checkout_reruns_nothing_and_an_edit_reruns_its_users(project, tmp_path):
-    for part in ("workflow", "config", "resources", "envs", "profiles"):
-        shutil.copytree(HOME / part, tmp_path / part, copy_function=shutil.copyfile)
-    shutil.copyfile(HOME / "Snakefile", tmp_path / "Snakefile")
-    checkout = replace(project, library=tmp_path / "workflow")
+def test_comments_in_a_fresh_checkout_rerun_nothing_and_an_edit_reruns_its_users(project, tmp_path):
+    checkout = replace(project, library=copy_checkout(tmp_path))
+    for path in checkout.library.rglob("*.py"):
+        reworded = re.sub(r'^( *)"""(?=[A-Z])', r'\1"""Reworded. ', path.read_text(), flags=re.M)
+        path.write_text(
+            f"# A comment.\n{reworded}\n\ndef unused(): ...\n"
+            if path.name == "errors.py"
+            else f"# A comment.\n{reworded}"
+        )
     assert checkout.planned() == set()
-    with (checkout.library / "gazeleak" / "audit" / "intervals.py").open("a") as module:
-        module.write(os.linesep + "EDITED = True")
-    measuring = {"measure_leakage", "compare_surfaces", "score_gaze", "measure_gaze_error"}
+    path = checkout.library / "gazeleak" / "audit" / "statistics" / "intervals.py"
+    path.write_text(path.read_text() + "\nprint('edited')\n")
+    measuring = {"measure_leakage.leakage", "measure_equivalence", "measure_utility.utility"}
     assert checkout.planned() == measuring | PRESENTING

@@ -100,6 +100,7 @@ def test_neither_study_starts_while_the_others_input_is_bad(project):
     assert not list(project.results.glob("lensless/logs/preprocess*"))
 
 
+@pytest.mark.slow
 def test_names_reach_no_shell_and_chance_follows_the_balance(project, tmp_path):
     before = set(tmp_path.rglob("*"))
     project.finish("results/mine/lensless/surfaces/crop.parquet")

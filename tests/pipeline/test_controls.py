@@ -1,13 +1,12 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from gazeleak.audit.leakage import KEY
-from gazeleak.io.surfaces import read_surface
-from gazeleak.jobs import measure_gallery
-from gazeleak.jobs.runner import Job
+from gazeleak.audit.statistics.leakage import KEY
+from gazeleak.io.surface_files import read_surface
 from workflow_runs import Project
 
 
@@ -29,11 +28,9 @@ def test_the_controls_hold_the_ladder_and_one_row_per_key(built_in):
 
 
 def test_a_variant_measures_the_gallery_just_as_the_whole_run_does(built_in, tmp_path):
-    (stage,) = (s for s in built_in.plan().stages if s.name == "extract_lensless__resimulated")
-    job = stage.describe(None, 1)
-    job["settings"]["noise_seed"] = 0
-    job["outputs"] = {"surface": [tmp_path / "s.parquet"], "stamp": [tmp_path / "stamp"]}
-    measure_gallery.main(Job(**job))
+    job = built_in.jobs("controls")["extract_pixels.lensless@resimulated"].job()
+    outputs = {"surface": [str(tmp_path / "s.parquet")]}
+    replace(job, settings={**job.settings, "noise_seed": 0}, outputs=outputs).call()
     alone = read_surface(tmp_path / "s.parquet")
     stored = read_surface(built_in.results / "lensless" / "surfaces" / "lensless.parquet")
     samples = pd.read_parquet(built_in.results / "lensless" / "samples.parquet")
@@ -115,9 +112,13 @@ def test_after_prune_all_is_rebuilt_without_training(built_in, tmp_path):
     for kind in ("tables", "figures"):
         shutil.rmtree(study / kind)
     planned = project.planned("all", "controls")
-    assert {"measure_leakage", "draw_lensless_forward_model", "measure_controls"} <= planned
+    assert {
+        "measure_leakage.leakage",
+        "draw_figure.forward_model",
+        "measure_leakage.controls",
+    } <= planned
     assert not [
-        rule for rule in planned if rule.startswith(("train", "attack", "sim", "pre", "ren"))
+        rule for rule in planned if rule.startswith(("train", "fit_", "run_", "sim", "pre", "ren"))
     ]
     table = "results/mine/lensless/tables/leakage.csv"
     project.finish(table)
@@ -125,8 +126,8 @@ def test_after_prune_all_is_rebuilt_without_training(built_in, tmp_path):
 
     # What needs the measurements brings them back, and that retrains nothing else.
     planned = project.planned(changes={"lensless": {"gspl": {"seed": 5}}})
-    assert {"simulate", "preprocess_encoder"} <= planned
-    assert {rule for rule in planned if rule.startswith(("train", "attack"))} == {
-        "train_gspl_gaze",
-        "attack_gspl",
+    assert {"simulate.000", "preprocess.encoder.001"} <= planned
+    assert {rule for rule in planned if rule.startswith(("train", "fit_"))} == {
+        "train_encoder.gspl_gaze",
+        "fit_probes.gspl",
     }

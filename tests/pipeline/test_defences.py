@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gazeleak.audit import leakage
-from gazeleak.audit.attack import Plan
+from gazeleak.audit.attack_plan import AttackPlan
+from gazeleak.audit.statistics import leakage
 from gazeleak.config.load import load_config
 from gazeleak.config.schema.defences import LenslessDefences, TraceDefences
 from gazeleak.defences.attacks import choose_protocols
 from gazeleak.io.errors import InputError
-from gazeleak.io.surfaces import read_surface
+from gazeleak.io.surface_files import read_surface
 from gazeleak.io.tensors import read_bundle
-from gazeleak.lensless.defended_optics import Bench, measure
-from gazeleak.stages.targets import make_plan
-from workflow_runs import EYES, Project, jobs_of
+from gazeleak.lensless.defences.defended_optics import Bench, measure
+from gazeleak.plan.plan import Plan
+from workflow_runs import EYES, Project, planned_jobs
 
 OWN = {
     "blank": {"surface": "gaze", "function": "their_defence:blank", "strengths": [1], "delay": 2},
@@ -91,7 +91,7 @@ def test_strength_zero_is_the_undefended_result(project, study):
 
 
 def test_the_optics_at_strength_zero_make_the_main_runs_measurements(project):
-    study, settings = project.results / "lensless", project.plan().config.lensless
+    study, settings = project.results / "lensless", project.checked.lensless
     samples = pd.read_parquet(study / "samples.parquet").query("role == 'gallery'")[:20]
     arrays, details = read_bundle(study / "optics" / "psf.safetensors")
     sizes = settings.tensors.probe_size, settings.tensors, settings.reconstruction
@@ -132,13 +132,15 @@ def test_a_surface_with_a_budget_is_swept_under_the_protocols_that_judge_it():
     config = {"budget": {"surfaces": {"gaze": 0.3, "heatmap": 0.2}}}
     config |= {"lensless": {"frames": {"source": "synthetic"}}}
     config |= {"streams": {"recordings": {"source": "synthetic"}}}
-    stages = {s.name: s.settings for s, _ in jobs_of(make_plan(load_config(config)), ["defences"])}
-    assert "blocks" in stages["sweep_lensless_noise"]["spare"]
-    assert "blocks" in stages["sweep_lensless_gaussian"]["protocols"]
+    jobs = {name: job.task.settings for name, job in planned_jobs(config, "defences").items()}
+    assert "blocks" in jobs["sweep_surface.noise"]["spare"]
+    assert "blocks" in jobs["sweep_surface.gaussian"]["protocols"]
     assert (
-        stages["sweep_lensless_gaussian"]["spare"] == stages["sweep_streams_spatial"]["spare"] == []
+        jobs["sweep_surface.gaussian"]["spare"]
+        == jobs["streams:sweep_streams.spatial"]["spare"]
+        == []
     )
-    assert stages["measure_streams_defences"]["budgets"] == {"raw": 0.2}
+    assert jobs["streams:measure_defences"]["budgets"] == {"raw": 0.2}
 
 
 def test_sessions_of_a_few_people_do_not_speak_for_the_gallery(project, defaults):
@@ -146,7 +148,7 @@ def test_sessions_of_a_few_people_do_not_speak_for_the_gallery(project, defaults
     gallery = samples.query("role == 'gallery'")
     is_kept = gallery["person"].isin(gallery["person"].unique()[:3])
     few = gallery[is_kept | (gallery["session"] == gallery["session"].iloc[0])]
-    plan, names = Plan(["linear"], [0], defaults.attackers, []), ["cross_session", "blocks"]
+    plan, names = AttackPlan(["linear"], [0], defaults.attackers, []), ["cross_session", "blocks"]
     for people, expected in ((gallery, names[:1]), (few, names)):
         assert choose_protocols(names, names, people, plan) == expected
 
@@ -216,13 +218,12 @@ def test_the_ladder_the_budget_and_the_defences_give_one_answer(project):
 
 
 def test_nothing_of_the_main_run_is_made_again(project):
-    main = {stage.name for stage, _ in project.jobs()}
-    further = {stage.name for stage, _ in jobs_of(project.plan(), ["defences"])} - main
-    assert {name for name in further if "train" in name} == {"train_gspl_gaze___narrow_0p5"}
+    further = set(project.jobs("defences")) - set(project.jobs())
+    assert {name for name in further if "train" in name} == {"train_encoder.gspl_gaze@_narrow_0p5"}
     assert project.planned("defences") == set()
     changes = {"defences": {"budget": 0.2, "lensless": {"gaussian": [5]}}}
     rerun = project.planned("defences", changes=changes)
-    assert {name for name in rerun if "sweep" in name} == {"sweep_lensless_gaussian"}
+    assert {name for name in rerun if "sweep" in name} == {"sweep_surface.gaussian"}
 
 
 def test_the_archive_takes_them_in_without_the_users_code(project):
@@ -255,6 +256,7 @@ def test_data_without_gaze_sessions_or_training_people_get_what_they_can(project
     assert all(words in notes for words in ("no sessions", "role 'train'", "two known sessions"))
 
 
+@pytest.mark.slow
 def test_a_sweep_over_several_folds_never_scores_what_it_enrolled(tmp_path):
     """Nobody differs, so only a sample that was both enrolled and scored could be named."""
     rows = [{"path": f"{i}.csv", "person": f"p{i}"} for i in range(8)]
@@ -274,7 +276,7 @@ def test_a_sweep_over_several_folds_never_scores_what_it_enrolled(tmp_path):
             "streams": dict.fromkeys(TraceDefences.model_fields) | {"gaussian": [1]},
         },
     }
-    swept = Project(tmp_path, config).build("defences", without=["draw_figure", "write_report"])
+    swept = Project(tmp_path, config).build("defences", without=["draw_figure", "write_page"])
     rows = swept.table("streams", "defences").query("protocol == 'leave_block_out' and window == 1")
     assert set(zip(rows["strength"], rows["enrolled_on"], strict=True)) >= {
         (1, "clean"),
@@ -297,4 +299,4 @@ def test_a_sweep_over_several_folds_never_scores_what_it_enrolled(tmp_path):
 )
 def test_a_bad_defence_of_ones_own_is_refused(tmp_path, own, words):
     with chdir(tmp_path), pytest.raises(InputError, match=words):
-        make_plan(load_config({"defences": {"own": own}}))
+        Plan(load_config({"defences": {"own": own}}))

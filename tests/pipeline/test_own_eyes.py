@@ -8,7 +8,7 @@ from PIL import Image
 
 from eyes import rendered
 from gazeleak.io.errors import InputError
-from workflow_runs import Project, run_job
+from workflow_runs import Project
 
 
 @pytest.fixture(scope="module")
@@ -98,11 +98,18 @@ def test_once_the_input_is_put_right_there_is_nothing_to_redo(project):
 
 
 def test_no_attack_reads_the_samples_of_another_config(project):
-    project.finish("assign_roles", changes={"lensless": {"split": {"seed": 1}}})
+    project.finish(
+        "results/mine/lensless/samples.parquet", changes={"lensless": {"split": {"seed": 1}}}
+    )
     assert project.planned() == {"assign_roles"}
     more = project.planned(changes={"lensless": {"audit": {"pca_components": 2}}})
-    assert {"assign_roles", "attack_pca", "measure_leakage", "write_report"} <= more
-    assert "train_mae_pretrain" not in more
-    (attack,) = (stage for stage in project.plan().stages if stage.name == "attack_crop")
+    assert {
+        "assign_roles",
+        "fit_probes.pca",
+        "measure_leakage.leakage",
+        "write_page.report",
+    } <= more
+    assert "train_encoder.mae_pretrain" not in more
+    attack = project.jobs()["fit_probes.crop"]
     with chdir(project.folder), pytest.raises(InputError, match="from other settings"):
-        run_job(attack, None)
+        attack.job().finish()

@@ -9,7 +9,7 @@ import pytest
 
 from eyes import rendered
 from gazeleak.io.errors import InputError
-from gazeleak.io.surfaces import read_surface
+from gazeleak.io.surface_files import read_surface
 from trees import save
 from workflow_runs import Project
 
@@ -69,6 +69,7 @@ def test_the_target_budget_exits_as_the_command_does(project):
     assert verdicts.to_dict() == {"both": "over", "high": "under"}
     ran = project.run("budget")
     assert ran.returncode == 3
+    assert "Error" not in ran.stdout
     assert (
         "both: OVER the budget of 50.0%; under blocks_rotated, at a window of 1"
         in ran.stdout[-800:]
@@ -79,19 +80,21 @@ def test_an_edited_model_reruns_only_its_surface(project):
     (project.folder / "their_model.py").write_text(MODEL + "# edited\n")
     planned = project.planned()
     (project.folder / "their_model.py").write_text(MODEL)
-    assert {r for r in planned if r.startswith(("extract", "attack", "lensless_panel"))} == {
-        "lensless_panel_ours",
-        "extract_ours",
-        "attack_ours",
+    assert {r for r in planned if r.startswith(("extract", "apply", "fit_", "run_"))} == {
+        "run_panel.ours",
+        "apply_own_model.ours",
+        "fit_probes.ours",
     }
 
 
 def test_a_variant_of_the_optics_is_simulated_rather_than_ignored(project):
-    plan = project.plan({"lensless": {"variants": {"v": {"optics": {"psf": "diffuser"}}}}})
-    captured = {s.name: s.settings["captured"] for s in plan.stages if s.job == "simulate"}
-    assert captured == {"simulate": True, "simulate__v": False}
+    changes = {"lensless": {"variants": {"v": {"optics": {"psf": "diffuser"}}}}}
+    jobs = project.jobs("variants", changes=changes)
+    captured = [jobs[name].task.settings["captured"] for name in ("simulate.000", "simulate.000@v")]
+    assert captured == [True, False]
 
 
+@pytest.mark.slow
 def test_frames_that_are_captures_leave_no_crop(project):
     lensless = {
         "frames": {"source": "folders", "path": "flat"},

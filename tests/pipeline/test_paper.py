@@ -175,7 +175,7 @@ def test_once_the_paper_is_made_neither_target_has_more_to_do(project):
 
 def test_the_archive_waits_for_controls_that_are_asked_for_with_it(project):
     planned = project.planned("controls", "archive", changes={"statistics": {"seed": 1}})
-    assert {"write_archive", "write_full_archive"} & planned == {"write_full_archive"}
+    assert {"write_archive", "measure_leakage.controls", "write_page.controls"} <= planned
 
 
 def test_snakemakes_report_keeps_to_the_allow_list(project):

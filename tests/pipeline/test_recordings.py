@@ -38,7 +38,7 @@ def project(tmp_path_factory):
 
 
 def test_real_recordings_turn_the_synthetic_study_off(project):
-    assert {path.name for path in project.results.glob("[a-z]*")} - {"logs"} == {
+    assert {path.name for path in project.results.glob("[a-z]*")} - {"logs", "benchmarks"} == {
         "streams",
         "report.html",
         "controls.html",
@@ -134,13 +134,14 @@ def test_a_changed_representation_retrains_only_its_own_encoders(project):
     assert project.planned() == set()
     planned = project.planned(changes={"streams": {"heatmap": {"size": 8}}})
     assert {rule for rule in planned if rule.startswith(("index", "represent", "train"))} == {
-        "represent_heatmap",
-        "train_action_heatmap",
-        "train_identity_heatmap_segments",
-        "train_identity_heatmap_cross_recording",
+        "represent.heatmap",
+        "train_actions.heatmap",
+        "train_identity.heatmap_segments",
+        "train_identity.heatmap_cross_recording",
     }
 
 
+@pytest.mark.slow
 def test_files_without_head_pose_or_actions_give_privacy_alone(tmp_path):
     project = Project(tmp_path, {"streams": STREAMS})
     write_recordings(tmp_path, labelled=False)

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -18,9 +19,9 @@ from gazeleak.archive import checksums
 from gazeleak.config.home import PACKAGE
 from gazeleak.config.load import merge
 from gazeleak.config.schema.defences import LenslessDefences, TraceDefences
-from gazeleak.dag import unlocking
 from gazeleak.io.tensors import read_bundle
-from gazeleak.lensless import synthetic
+from gazeleak.lensless.synthetic import dataset
+from gazeleak.plan import unlocking
 from workflow_runs import EYES, Project
 
 TESTS = Path(__file__).parents[1]
@@ -56,7 +57,7 @@ TARGETS = ["all", "controls", "budget", "defences"]
 
 def bring_files(folder):
     (folder / "resumed_model.py").write_text("def embed(x):\n    return x.mean(axis=(2, 3))\n")
-    people = synthetic.people_of(Project(folder, SMALL).plan().config.lensless.synthetic)
+    people = dataset.people_of(Project(folder, SMALL).checked.lensless.synthetic)
     rows = [
         f"{name},{session},{i},{(i * i + n) % 7}.5\n"
         for (n, name), session, i in product(enumerate(people), ("s1", "s2"), range(8))
@@ -72,11 +73,12 @@ def unbroken(tmp_path_factory):
     resnet(torch.rand(2, 3, 32, 32))  # which moves its statistics, as training would
     save_file(resnet.state_dict(), folder / "resnet.safetensors")
     weights = {"lensless": {"controls": {"resnet_weights": str(folder / "resnet.safetensors")}}}
-    not_compared = ["draw_figure", "write_report"]  # and slow
+    not_compared = ["draw_figure", "write_page"]  # and slow
     yield Project(folder, merge(SMALL, weights)).build(*TARGETS, without=not_compared)
     sys.modules.pop("resumed_model")
 
 
+@pytest.mark.slow
 def test_every_job_survives_a_full_disk_and_kills(unbroken, tmp_path):
     (tmp_path / "project.json").write_text(json.dumps(unbroken.config))
     bring_files(tmp_path)
@@ -89,13 +91,8 @@ def test_every_job_survives_a_full_disk_and_kills(unbroken, tmp_path):
     )
     assert ran.returncode == 0, ran.stdout + ran.stderr
     kills = json.loads(ran.stdout.splitlines()[-1])
-    jobs = {path.stem for path in (PACKAGE / "jobs").glob("[a-z]*.py")} - {
-        "runner",
-        "attacking",
-        "sweeping",
-        "prune",
-        "show_budget",
-    }
+    tasks = "".join(path.read_text() for path in (PACKAGE / "plan" / "tasks").glob("*.py"))
+    jobs = set(re.findall(r'"(\w+\.[\w.]+:\w+)"', tasks))
     assert set(kills) == jobs
     assert min(kills.values()) >= 2
     broken = replace(unbroken, folder=tmp_path)
@@ -113,11 +110,12 @@ def test_every_job_survives_a_full_disk_and_kills(unbroken, tmp_path):
     assert not list(broken.results.rglob(".partial.*")) + list(broken.results.rglob(".resume.*"))
 
 
+@pytest.mark.slow
 def test_one_command_finishes_a_run_that_was_killed(unbroken, tmp_path):
     """Snakemake dies with its jobs, and leaves its lock and its marks of incomplete files."""
     project = replace(unbroken, folder=tmp_path)
     study, table = project.results / "lensless", "results/mine/lensless/tables/training.csv"
-    for sign in ("logs/index_frames.log", "logs/simulate.000.log", "models/.resume.mae_*"):
+    for sign in ("logs/index_frames.log", "logs/simulate/000.log", "models/.resume.mae_*"):
         with project.start(table) as process:
             while not list(study.glob(sign)):
                 assert process.poll() is None, process.stdout.read()
@@ -132,8 +130,8 @@ def test_the_lock_of_a_live_run_or_of_another_machine_stays(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     unlocking.RUNNING.parent.mkdir(parents=True)
     unlocking.LOCKS.mkdir()
-    lock = unlocking.LOCKS / "0.input.lock"
-    lock.write_text(unlocking.CLOCK)
+    lock = unlocking.LOCKS / "0.output.lock"
+    lock.write_text("results/mine/lensless/.stamps/simulate.000.json")
     unlocking.RUNNING.write_text("another machine")
     unlocking.clear_dead_locks()  # and this process now counts as a live run
     assert lock.exists()

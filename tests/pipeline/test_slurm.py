@@ -42,7 +42,8 @@ def test_a_run_through_slurm_gives_the_tables_of_a_local_run(slurm, tmp_path):
     remote = replace(local, folder=tmp_path / "scratch")
     settings = local.settings({"results_dir": str(tmp_path / "scratch" / "results")})
     (tmp_path / "mine.yaml").write_text(yaml.safe_dump(settings))
-    command = ["snakemake", "--cores", "all", "--profile", "slurm"]
+    site = ["--default-resources", "mem_mb_per_cpu=10"]  # which must not replace our estimates
+    command = ["snakemake", "--cores", "all", "--profile", "slurm", *site]
     ran = subprocess.run(
         [*command, "--configfile", tmp_path / "mine.yaml"],
         cwd=HOME,
@@ -61,9 +62,10 @@ def test_a_run_through_slurm_gives_the_tables_of_a_local_run(slurm, tmp_path):
     listed = ask("sacct", "--allocations", "--parsable2", "--format=State,Account,Partition,NCPUS")
     jobs, cpus = pd.read_csv(io.StringIO(listed), sep="|"), SMALL["cluster"]["min_cpus"]
     assert jobs.iloc[:, :3].drop_duplicates().to_numpy().tolist() == [["COMPLETED", "lab", "eyes"]]
-    assert len(jobs) == sum(not stage.cost.local for stage, _ in local.jobs())
+    assert len(jobs) == sum(not job.rule.ruleinfo.localrule for job in local.jobs().values())
+    assert "10M" not in ask("sacct", "--allocations", "--format=ReqMem").split()
     assert set(jobs["NCPUS"]) == {1, min(cpus, 8)}
-    log = (remote.results / "lensless" / "logs" / "train_mae_gaze.log").read_text()
+    log = (remote.results / "lensless" / "logs" / "train_encoder" / "mae_gaze.log").read_text()
     assert f"on {min(cpus, 8)} threads" in log
 
 
@@ -98,7 +100,7 @@ def test_training_that_runs_out_of_time_is_retried_with_more_and_ends_alike(slur
     before, after = jobs["ReqMem"].str.rstrip("M").astype(int)
     assert after == pytest.approx(2 * before, abs=1)
     assert jobs["TimelimitRaw"].iloc[1] == pytest.approx(2 * int(first.partition(":")[0]), abs=1)
-    log = (remote.results / "lensless" / "logs" / "train_mae_pretrain.log").read_text()
+    log = (remote.results / "lensless" / "logs" / "train_encoder" / "mae_pretrain.log").read_text()
     assert "continuing after epoch" in log
     weights, again = (read_bundle(project.folder / model)[0] for project in (local, remote))
     assert all((weights[name] == again[name]).all() for name in weights)

@@ -8,9 +8,9 @@ from scipy.spatial.transform import Rotation
 from gazeleak import angles
 from gazeleak.audit.protocols import make_folds
 from gazeleak.io.errors import InputError
-from gazeleak.streams import order, tidying
-from gazeleak.streams.corpus import NO_STREAM, Corpus, Stream, Track, listing
-from gazeleak.streams.resampling import EYE, HEAD, clean_segment
+from gazeleak.streams.cleaning import order, tidying
+from gazeleak.streams.cleaning.resampling import EYE, HEAD, clean_segment
+from gazeleak.streams.readers.corpus import NO_STREAM, Corpus, Stream, Track, listing
 from recordings import corpus_of, index_of, settings, wandering
 
 CLEANING = settings().cleaning

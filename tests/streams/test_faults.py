@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from gazeleak import angles
 from gazeleak.io.errors import InputError
-from gazeleak.streams import placeholders
+from gazeleak.streams.cleaning import placeholders
 from gazeleak.streams.readers.manifest import read_manifest
 from gazeleak.streams.readers.named_files import read_gazebasevr
 from recordings import index_of, settings

@@ -3,8 +3,8 @@ import pytest
 
 from gazeleak import angles
 from gazeleak.config.windows import samples_in_window
-from gazeleak.streams import logged
-from gazeleak.streams.corpus import Stream, Track
+from gazeleak.streams.readers.corpus import Stream, Track
+from gazeleak.streams.representations import logged
 from recordings import corpus_of, index_of, wandering
 
 RATE = 250

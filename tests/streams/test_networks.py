@@ -3,8 +3,8 @@ import pytest
 import torch
 from pytorch_metric_learning.losses import SupConLoss
 
-from gazeleak.streams.contrastive import supcon_loss
-from gazeleak.streams.networks import Backbone
+from gazeleak.streams.models.classifier import supcon_loss
+from gazeleak.streams.models.networks import Backbone
 from recordings import REPRESENTATIONS, settings
 
 STREAMS = settings()

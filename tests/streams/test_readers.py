@@ -12,7 +12,7 @@ from gazeleak.io.errors import InputError
 from gazeleak.streams import geometry
 from gazeleak.streams.readers.holoassist import read_holoassist
 from gazeleak.streams.readers.manifest import read_manifest
-from gazeleak.streams.stream_files import read_stream
+from gazeleak.streams.readers.stream_files import read_stream
 from recordings import index_of, settings
 
 # The eye looks 30 degrees right, and the head faces 90 degrees right.

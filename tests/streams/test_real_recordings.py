@@ -5,7 +5,8 @@ import yaml
 
 from gazeleak import angles
 from gazeleak.config.home import HOME
-from gazeleak.streams import geometry, selection
+from gazeleak.streams import geometry
+from gazeleak.streams.cleaning import selection
 from gazeleak.streams.readers import holoassist
 from gazeleak.streams.readers.manifest import read_manifest
 from gazeleak.streams.readers.named_files import read_eyenavgs, read_gear

@@ -4,8 +4,8 @@ from scipy.spatial.transform import Rotation
 
 from gazeleak import angles
 from gazeleak.io.sequences import read_sequences, write_sequences
-from gazeleak.streams.motion import Motion
 from gazeleak.streams.representations import engineered, heatmap
+from gazeleak.streams.representations.motion import Motion
 
 OPTIONS = {"window": 1.0, "saccade_speed": 50.0}
 

@@ -5,8 +5,8 @@ import pytest
 import torch
 from torch import nn
 
-from gazeleak.streams.convolution import convolve, pool_pairs
-from gazeleak.streams.recurrence import mean_states
+from gazeleak.streams.models.convolution import convolve, pool_pairs
+from gazeleak.streams.models.recurrence import mean_states
 
 SIZES = [[5, 1, 8, 2, 5, 1], [1], [4]]
 

@@ -9,10 +9,10 @@ from sklearn.metrics import balanced_accuracy_score
 from gazeleak.audit.protocols import make_folds
 from gazeleak.audit.scores import Scores
 from gazeleak.streams import geometry
-from gazeleak.streams.action_accuracy import compare_actions, utility_rows
-from gazeleak.streams.corpus import Track
+from gazeleak.streams.models.action_accuracy import compare_actions, utility_rows
+from gazeleak.streams.models.tasks import identify_people, recognise_actions
+from gazeleak.streams.readers.corpus import Track
 from gazeleak.streams.readers.synthetic import generate
-from gazeleak.streams.tasks import identify_people, recognise_actions
 from gazeleak.training.resume import Checkpoint
 from planted import accuracy, binomial_band, scores_of
 from recordings import REPRESENTATIONS, index_of, settings, setup_of
@@ -74,7 +74,7 @@ def test_a_constant_heading_offset_changes_no_prediction(name):
         setup_of(index_of(replace(corpus, load=turned), streams), name, streams) for _ in "ab"
     )
     ids = index.samples["sample_id"].tolist()
-    classifier = identify_people(first, fold_of(index)).classifiers[0]
+    classifier = identify_people(first, fold_of(index)).classifiers[0][0]
     before, after = (classifier.apply(setup.segments(ids))[1] for setup in (first, second))
     np.testing.assert_allclose(before, after, atol=1e-4)
     np.testing.assert_array_equal(before.argmax(axis=1), after.argmax(axis=1))

@@ -123,7 +123,7 @@ def test_a_backgrounds_tokens_mean_what_the_gallerys_do():
     labels = dict.fromkeys(["session", "recording", "frame"])
     ours = from_arrays(["b", "d"], {"person": ["p", "q"], **labels}, True)
     theirs = from_arrays(["d", "a", "b"], {"person": ["r", "r", "s"], **labels}, True)
-    assert with_background(ours, theirs, "").values.ravel().tolist() == [0, 1, 1, 2, 0]
+    assert with_background(ours, theirs).values.ravel().tolist() == [0, 1, 1, 2, 0]
 
 
 def test_a_terminal_without_the_letters_of_a_name_still_gets_the_verdict(tmp_path):

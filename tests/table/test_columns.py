@@ -183,3 +183,15 @@ def test_a_parquet_file_with_too_many_rows_is_refused_before_it_is_read(tmp_path
     monkeypatch.delattr("pyarrow.parquet.ParquetFile.read")
     with pytest.raises(InputError, match="over 11 rows"):
         read_data(tmp_path / "t.parquet", Choice())
+
+
+def test_a_damaged_parquet_file_is_refused_without_a_traceback(tmp_path, table):
+    table.to_parquet(path := tmp_path / "t.parquet", compression=None)
+    whole, refused = path.read_bytes(), 0
+    for place in range(0, len(whole), 11):
+        path.write_bytes(whole[:place] + b"\xff" * 4 + whole[place + 4 :])
+        try:
+            read_data(path, Choice())
+        except InputError:
+            refused += 1
+    assert refused > 50

@@ -125,12 +125,18 @@ def test_auto_precision_follows_the_processor(monkeypatch, has_it, expected):
 @pytest.mark.parametrize(
     ("jobs", "spared"),
     [
-        (["simulate", "preprocess", "represent", "measure_leakage"], {"torch", "sklearn"}),
-        (["attack", "train_encoder", "train_classifier"], {"timm", "sklearn", "torch._dynamo"}),
+        (
+            ["lensless.jobs.frames", "streams.jobs.segments", "audit.jobs.measuring"],
+            {"torch", "sklearn"},
+        ),
+        (
+            ["audit.jobs.attacking", "lensless.jobs.training", "streams.jobs.train_classifier"],
+            {"timm", "sklearn", "torch._dynamo"},
+        ),
     ],
 )
 def test_jobs_do_not_start_by_importing_what_they_may_not_need(jobs, spared):
-    modules = ", ".join(f"gazeleak.jobs.{job}" for job in jobs)
+    modules = ", ".join(f"gazeleak.{job}" for job in jobs)
     command = [sys.executable, "-c", f"import sys, {modules}; print({spared} & set(sys.modules))"]
     ran = subprocess.run(command, cwd=PACKAGE.parent, capture_output=True, text=True)
     assert ran.stdout.strip() == "set()", ran.stderr

@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+import re
 import sys
 from itertools import takewhile
 from pathlib import Path
@@ -13,8 +14,8 @@ from typer.core import TyperCommand
 from gazeleak.archive import checksums
 from gazeleak.config.files import check_config_file
 from gazeleak.config.home import HOME
-from gazeleak.dag.messages import escape_unprintable, or_exit
 from gazeleak.io.errors import BAD_INPUT_EXIT, ERROR_MARK, some_of
+from gazeleak.io.exits import escape_unprintable, or_exit
 
 MOST_ERRORS = 1000
 
@@ -57,9 +58,9 @@ def check(
     configs: Annotated[list[Path] | None, typer.Argument(help="default: the built-in data")] = None,
 ) -> None:
     """Read a config's input without training: what it holds, every error, and the work ahead."""
-    from gazeleak.check import command  # too slow to import for every command
+    from gazeleak.commands.check import check as check_input  # too slow to import for every command
 
-    or_exit(command.check, configs or [], most=MOST_ERRORS)
+    or_exit(check_input, configs or [], most=MOST_ERRORS)
 
 
 class _AuditCommand(TyperCommand):
@@ -111,7 +112,8 @@ def audit(
 
     With a budget it exits with 0 if the rate is under it, 3 if over, and 4 if it cannot tell.
     """
-    from gazeleak.table import auditing, command  # too slow to import for every command
+    from gazeleak.commands.audit import audit_file  # too slow to import for every command
+    from gazeleak.table import auditing
     from gazeleak.table.columns import Choice
 
     roles = {
@@ -124,7 +126,7 @@ def audit(
     renamed = {role: column for role, column in roles.items() if column}
     choice = Choice(renamed, columns or (), include or (), exclude or (), categorical or ())
     options = auditing.Options(budget, protocol, window, seeds, false_alarms, attacker or ())
-    raise typer.Exit(or_exit(command.audit_file, table, out, choice, options, background))
+    raise typer.Exit(or_exit(audit_file, table, out, choice, options, background))
 
 
 @app.command()
@@ -158,10 +160,10 @@ def _with_our_profile(arguments: list[str]) -> list[str]:
     """`--profile slurm` means gazeleak's in any folder, unless that folder has one of its own."""
     if Path("slurm", "config.yaml").exists():
         return arguments
-    ours = str(HOME / "slurm")
+    words = [part for word in arguments for part in re.split("(?<=^--profile)=", word)]
     return [
-        ours if (before, word) == ("--profile", "slurm") else word
-        for before, word in zip(["", *arguments], arguments, strict=False)
+        str(HOME / "slurm") if (before, word) == ("--profile", "slurm") else word
+        for before, word in zip(["", *words], words, strict=False)
     ]
 
 

@@ -1,40 +1,47 @@
-# The checked config, its plan, and what all rules share.
+# The checked config, its plan, and what all rules share. docs/developing.md explains each name.
 
 import sys
-import time
 from pathlib import Path
 
 # The library beside this workflow, in a checkout or in a wheel, is the one that is hashed and run.
-HOME = Path(str(workflow.basedir))
-LIBRARY = (
-    HOME.parents[1]
-    if HOME.parent.name == "gazeleak" and HOME.name == "pipeline"
-    else HOME / "workflow"
-)
-sys.path.insert(0, str(LIBRARY))
+HOME = Path(str(workflow.current_basedir)).resolve().parents[1]
+IS_INSTALLED = (HOME.parent.name, HOME.name) == ("gazeleak", "pipeline")
+sys.path.insert(0, str(HOME.parents[1] if IS_INSTALLED else HOME / "workflow"))
 
 from gazeleak.config.load import load_config
-from gazeleak.dag import rules as as_rule
-from gazeleak.dag.disk import disk_notice
-from gazeleak.dag.environment import use_this_python
-from gazeleak.dag.messages import or_exit, other_targets, repeat_errors, target_files
-from gazeleak.dag.reporting import hide_folder_at_exit
-from gazeleak.dag.unlocking import clear_dead_locks
-from gazeleak.stages.targets import make_plan
-
-use_this_python(LIBRARY)
-as_rule.set_clock(workflow.is_main_process)
-STARTED = time.time()
+from gazeleak.config.protocols import PROTOCOLS, both_forms
+from gazeleak.plan import costs
+from gazeleak.io.exits import or_exit
+from gazeleak.plan.plan import Plan
+from gazeleak.plan.session import Session
+from gazeleak.plan.targets import files_of, target
 
 CONFIG = or_exit(load_config, config, workflow.overwrite_configfiles)
-PLAN = or_exit(make_plan, CONFIG)
-ENVIRONMENT = str(HOME / "envs" / "environment.yaml")
+PLAN = or_exit(Plan, CONFIG)
+SESSION = or_exit(Session, workflow, PLAN)
 
-if workflow.is_main_process:
-    clear_dead_locks()
-    hide_folder_at_exit(PLAN.folder, CONFIG.name)
-    logger.info(disk_notice(PLAN))
+shared, picked = PLAN.shared, PLAN.picked
+ENVIRONMENT = str(HOME / "envs" / "environment.yaml")
+THREADS = costs.threads(workflow)
+ON_CPU = costs.resources(workflow, CONFIG, uses_device=False)
+ON_DEVICE = costs.resources(workflow, CONFIG, uses_device=True)
+LAUNCH, TO_LOG = SESSION.launcher, "2>&1 | tee {log:q}"
+RUN_JOB = f"env {{params.environment}} {LAUNCH} {{params.job:q}} {TO_LOG}"
+
+
+pathvars:
+    out=PLAN.folder,
+
+
+wildcard_constraints:
+    run="lensless|lensless/variants/[^/]+",
+    study="lensless|streams",
+    shard="[0-9]{3}",
+
+
+onsuccess:
+    SESSION.end()
 
 
 onerror:
-    repeat_errors(PLAN.folder, since=STARTED)
+    SESSION.end()

@@ -1,13 +1,23 @@
 """The archive's allow-lists. This imports nothing, since the Snakefile reads them too."""
 
 # Jobs that read only scores, errors and tables. The archive's recipe can name no other.
-REDRAWING_JOBS = frozenset(
-    {
-        *["measure_leakage", "measure_actions", "measure_gaze_error", "measure_verification"],
-        *["compare_surfaces", "compare_representations", "compare_variants", "compare_published"],
-        *["select_rows", "describe_threat", "draw_figure", "typeset_tables", "write_report"],
-    }
-)
+REDRAWING_JOBS = {
+    job: f"gazeleak.{module}:{job}"
+    for module, jobs in {
+        "audit.jobs.measuring": "measure_leakage measure_gaze_error measure_verification "
+        "compare_variants",
+        "audit.statistics.equivalence": "compare_surfaces",
+        "streams.jobs.comparing": "measure_actions compare_representations",
+        "report.jobs.compare_published": "compare_published",
+        "report.jobs.gathering": "select_rows",
+        "report.jobs.describe_threat": "describe_threat",
+        "report.canvas": "draw_figure",
+        "report.latex": "typeset_tables",
+        "report.page": "write_report",
+    }.items()
+    for job in jobs.split()
+}
+
 # The only per-sample values that are published.
 SAMPLE_COLUMNS = frozenset(
     {

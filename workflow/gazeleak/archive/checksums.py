@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from gazeleak.dag.checksums import sha256
 from gazeleak.io.atomic import atomic_path, write_text
+from gazeleak.io.checksums import sha256
 from gazeleak.io.errors import bad_input
 
 LIST = "SHA256SUMS"

@@ -49,7 +49,7 @@ def publish_samples(source: Path, target: Path, numbers: dict[str, str]) -> None
 
 def publish_summary(source: Path, target: Path) -> None:
     """A table of counts or notes, or a figure of examples that the config allows."""
-    if source.stem in PLAIN_TABLES or source.suffix in (".pdf", ".png"):
+    if source.stem in PLAIN_TABLES or target.suffix in (".pdf", ".png"):
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, target)
     elif source.stem == "cleaning":

@@ -3,17 +3,16 @@
 import json
 import shutil
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from gazeleak.archive.allowed import REDRAWING_JOBS
 from gazeleak.io.atomic import write_text
 from gazeleak.io.errors import bad_input
+from gazeleak.io.jobs import Job
 from gazeleak.io.progress import progress
 from gazeleak.io.text import read_text
 from gazeleak.io.versions import FORMAT_VERSION, VERSION_KEY, check_version
-from gazeleak.jobs.runner import Job
 
 RECIPE = "recipe.json"
 SUMMARIES = "summaries"  # a copy of what cannot be worked out from the predictions
@@ -38,9 +37,7 @@ def redraw(archive: Path, out: Path) -> list[str]:
             for key, names in step["inputs"].items()
         }
         outputs = {key: [str(out / n) for n in names] for key, names in step["outputs"].items()}
-        outputs["stamp"] = [str(out / ".stamp")]
-        job = Job(step["job"], step["settings"], inputs, outputs, None, "", 1)
-        import_module(f"gazeleak.jobs.{step['job']}").main(job)
+        Job(REDRAWING_JOBS[step["job"]], step["settings"], inputs, outputs).call()
         made += [name for names in step["outputs"].values() for name in names]
     return made
 
@@ -60,7 +57,7 @@ def _read_recipe(archive: Path) -> tuple[list[str], list[dict[str, Any]]]:
         )
         paths = [PurePosixPath(name) for name in [*copies, *read, *written]]
         is_confined = not any(p.is_absolute() or ".." in p.parts for p in paths)
-        if not is_confined or not {step["job"] for step in steps} <= REDRAWING_JOBS:
+        if not is_confined or not {step["job"] for step in steps} <= set(REDRAWING_JOBS):
             raise ValueError("it names a job or a path that an archive may not")
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise bad_input(path, f"it is not a recipe ({error})", cure) from None

@@ -12,10 +12,10 @@ from torch import nn
 
 from gazeleak.arrays import Array, FloatArray, IntArray
 from gazeleak.audit import checks
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.attackers.enrolment import Enrolment
 from gazeleak.audit.attackers.whitened import Discriminant
 from gazeleak.audit.inner_folds import selection_fold, without_strangers
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.protocols import Fold, class_shares
 from gazeleak.audit.scores import OPEN_SET, SELECTION, Scores, drain_scores, skipped_scores
 from gazeleak.audit.tiles import tile
@@ -24,7 +24,7 @@ from gazeleak.audit.views import Transform, fit_view
 from gazeleak.config.attackers import ATTACKERS, PACKAGE, STRONGEST
 from gazeleak.io.errors import UnsupportedError
 from gazeleak.io.progress import progress
-from gazeleak.io.surfaces import Surface
+from gazeleak.io.surface_files import Surface
 
 MATCHERS = {"template"}  # their scores are similarities, and not probabilities
 ROWS_AT_ONCE = 2048  # scored; attackers work in float64, on a value per person
@@ -62,19 +62,19 @@ class FittedAttack:
 
 
 def fit_attack(
-    surface: Surface, classes: pd.Series, fold: Fold, seed: int, plan: Plan
+    surface: Surface, classes: pd.Series, fold: Fold, seed: int, plan: AttackPlan
 ) -> FittedAttack:
     """Fit on a fold's enrolment. `classes` gives each sample id its class, counted from 0."""
     values, count = surface.take(fold.enrolment), len(fold.training)
     view = fit_view(plan.view, surface.metadata, values[:count])
     features, labels = view(values), classes.loc[list(fold.enrolment)].to_numpy()
-    if not (models := fit_probes(features, labels, count, seed, plan.attackers, plan)):
+    if not (models := fit_probes(features, labels, count, seed, plan)):
         raise UnsupportedError("the surface is too wide for the chosen attackers")
     return FittedAttack(view, models, features.shape[1], plan.device)
 
 
 def fit_probes(
-    features: FloatArray, labels: IntArray, count: int, seed: int, names: Sequence[str], plan: Plan
+    features: FloatArray, labels: IntArray, count: int, seed: int, plan: AttackPlan
 ) -> dict[str, nn.Module]:
     """The first `count` rows train, and the rest validate. A probe may decline a surface."""
     rows, people = (
@@ -87,21 +87,21 @@ def fit_probes(
         name: resolve_name(f"{PACKAGE}.{ATTACKERS[name].probe}")(
             enrolment, getattr(plan.settings, name)
         )
-        for name in names
+        for name in plan.attackers
         if name != STRONGEST
     }
     return {name: model for name, model in models.items() if model is not None}
 
 
 def attack_surface(
-    surface: Surface, gallery: pd.DataFrame, protocols: Sequence[str], plan: Plan
+    surface: Surface, gallery: pd.DataFrame, protocols: Sequence[str], plan: AttackPlan
 ) -> dict[str, Scores]:
     """Every planned attack under each protocol. Protocols that divide alike share their fits."""
     return dict(attack_in_turn(surface, gallery, protocols, plan))
 
 
 def attack_in_turn(
-    surface: Surface, gallery: pd.DataFrame, protocols: Sequence[str], plan: Plan
+    surface: Surface, gallery: pd.DataFrame, protocols: Sequence[str], plan: AttackPlan
 ) -> Iterator[tuple[str, Scores]]:
     """`attack_surface`, one protocol at a time. It keeps only what a later one shares."""
     divided: dict[str, tuple[Surface, Trial, Division]] = {}
@@ -128,7 +128,7 @@ def attack_in_turn(
 
 
 def _divide(
-    surface: Surface, gallery: pd.DataFrame, protocol: str, plan: Plan
+    surface: Surface, gallery: pd.DataFrame, protocol: str, plan: AttackPlan
 ) -> tuple[Surface, Trial, Division]:
     present, is_tiled = samples_in(surface, gallery, protocol), protocol == "tiles"
     attacked, samples = tile(surface, present, plan.window) if is_tiled else (surface, present)
@@ -139,7 +139,9 @@ def _divide(
 class _Attacks:
     """The probes' attacks on one surface in one trial."""
 
-    def __init__(self, surface: Surface, gallery: pd.DataFrame, trial: Trial, plan: Plan) -> None:
+    def __init__(
+        self, surface: Surface, gallery: pd.DataFrame, trial: Trial, plan: AttackPlan
+    ) -> None:
         self.surface, self.gallery, self.trial, self.plan = surface, gallery, trial, plan
         self.folds, self.classes, self.described = trial.folds, trial.classes, dict(trial.about)
 

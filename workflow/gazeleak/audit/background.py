@@ -6,7 +6,7 @@ import pandas as pd
 from gazeleak import draws
 from gazeleak.arrays import Array
 from gazeleak.audit.samples import LEVELS, in_time_order
-from gazeleak.io.surfaces import Surface
+from gazeleak.io.surface_files import Surface
 
 STUDY_SAMPLES = 6000  # of a study's training people; each must be simulated and reconstructed
 FEWEST_EACH = 12

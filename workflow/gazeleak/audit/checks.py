@@ -9,7 +9,7 @@ from gazeleak import draws
 from gazeleak.arrays import Array
 from gazeleak.audit.preparation import Bulk
 from gazeleak.audit.protocols import Fold
-from gazeleak.io.surfaces import Surface
+from gazeleak.io.surface_files import Surface
 
 PLANTED_WIDTH = 16  # at least; fewer values could not set a large gallery apart
 PLANTED_SIZE = 2.0  # the spread between people, in standard deviations of each value

@@ -15,9 +15,16 @@ from scipy.optimize import linear_sum_assignment
 
 from gazeleak.arrays import FloatArray, IntArray
 from gazeleak.audit.grouping import VALUES_AT_ONCE, membership
-from gazeleak.audit.metrics import METRICS, Tally, rank_counts, tally, top_k_credit, weigh
 from gazeleak.audit.scores import Scores
 from gazeleak.audit.selection import each_attacker
+from gazeleak.audit.statistics.metrics import (
+    METRICS,
+    Tally,
+    rank_counts,
+    tally,
+    top_k_credit,
+    weigh,
+)
 from gazeleak.audit.windows import sum_windows
 
 LINKAGE, RANKS = "linkage", "ranks"
@@ -48,12 +55,10 @@ class Counter:
         self._totals[window, for_linkage] = self._totals.get((window, for_linkage), 0) + counts
 
     def add(self, window: int, attacker: str, scores: FloatArray, people: IntArray) -> None:
+        people = people[: len(scores)]  # an attacker of windows scores only the whole ones
         step = max(1, VALUES_AT_ONCE // self.n_people)
         for start in range(0, len(scores), step):
-            some, whose = (
-                scores[start : start + step],
-                people[start : min(start + step, len(scores))],
-            )
+            some, whose = scores[start : start + step], people[start : start + step]
             for part in (part for part in self.parts if part != LINKAGE):
                 sums = self._sums_of(window, attacker, part)
                 if part == RANKS:

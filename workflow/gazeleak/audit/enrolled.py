@@ -12,10 +12,10 @@ import torch
 from gazeleak import draws
 from gazeleak.arrays import Array, FloatArray, IntArray
 from gazeleak.audit.attack import FittedAttack, fit_probes
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.attackers.channels import count_repeats
 from gazeleak.audit.attackers.fusion import fusion_weights
 from gazeleak.audit.attackers.known import Fitted, Known, Labelled, Scorer, Seen
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.preparation import Preparation
 from gazeleak.audit.target import Target
 from gazeleak.audit.views import fit_steps, standardise
@@ -41,7 +41,7 @@ class Enrolled:
         background: pd.DataFrame,
         levels: Sequence[str],
         sizes: Sequence[int],
-        plan: Plan,
+        plan: AttackPlan,
     ) -> None:
         values = _values(target, enrolled)
         self._view = fit_steps(plan.view, values)
@@ -120,7 +120,7 @@ class Enrolled:
         labels = samples["class"].to_numpy(), samples["sitting"].to_numpy()
         return Labelled(self._seen(target, samples), *labels)
 
-    def _fit_probes(self, own: Labelled, is_validation: Array, plan: Plan) -> None:
+    def _fit_probes(self, own: Labelled, is_validation: Array, plan: AttackPlan) -> None:
         self._fuses, self._axes = FUSION in plan.attackers, None
         names, features = probes_among(plan.attackers), own.seen.features
         if names and features.shape[1] > WIDEST_FOR_PROBES:
@@ -134,8 +134,8 @@ class Enrolled:
         mlp = plan.settings.mlp
         epochs = min(mlp.max_epochs, max(mlp.patience, MLP_SAMPLES // count))
         shorter = {"mlp": mlp.model_copy(update={"max_epochs": epochs})}
-        plan = replace(plan, settings=plan.settings.model_copy(update=shorter))
-        models = fit_probes(features[order], own.people[order], count, plan.seeds[0], names, plan)
+        plan = replace(plan, attackers=names, settings=plan.settings.model_copy(update=shorter))
+        models = fit_probes(features[order], own.people[order], count, plan.seeds[0], plan)
         self._probes = FittedAttack(lambda given: given, models, features.shape[1], plan.device)
 
     def _probe_scores(self, seen: Seen) -> Iterator[tuple[str, FloatArray]]:

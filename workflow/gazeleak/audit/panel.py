@@ -13,10 +13,10 @@ import pandas as pd
 
 from gazeleak import draws
 from gazeleak.audit import checks
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.background import copying_people, thin
 from gazeleak.audit.counting import LINKAGE, PARTS, Counter
 from gazeleak.audit.enrolled import Enrolled
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.protocols import Fold
 from gazeleak.audit.samples import LEVELS, in_time_order, order_note
 from gazeleak.audit.scores import Scores, skipped_scores
@@ -59,7 +59,9 @@ class _Layout:
 class Panel:
     """`samples` are the gallery's and the background's, as their `role` says."""
 
-    def __init__(self, target: Target, samples: pd.DataFrame, request: Request, plan: Plan) -> None:
+    def __init__(
+        self, target: Target, samples: pd.DataFrame, request: Request, plan: AttackPlan
+    ) -> None:
         self.request = request
         view = [step for step in plan.view if step.name != "impute"]  # a gap may identify too
         self.plan = replace(
@@ -79,11 +81,6 @@ class Panel:
                 self.reasons[protocol] = str(reason)
             else:
                 self._layouts[protocol] = self._lay_out(protocol, trial, target)
-
-    @property
-    def trials(self) -> dict[str, Trial]:
-        """Those of the protocols that the data support."""
-        return {name: layout.trial for name, layout in self._layouts.items()}
 
     def described(self, protocol: str) -> Mapping[str, Any]:
         """Who takes part and with which windows, or the `reason` why nobody can."""

@@ -9,7 +9,7 @@ import pandas as pd
 from gazeleak.arrays import FloatArray
 from gazeleak.io.parquet import read_metadata
 from gazeleak.io.sequences import read_sequences
-from gazeleak.io.surfaces import Surface, read_surface
+from gazeleak.io.surface_files import Surface, read_surface
 
 
 def pool(steps: FloatArray, skewed: bool) -> FloatArray:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import ArrayLike
 
 from gazeleak.arrays import FloatArray, IntArray
@@ -100,6 +99,7 @@ def write_scores(path: Path, scores: Scores, key: Mapping[str, Any]) -> None:
 def read_scores(path: Path, variant: str | None = None) -> Scores:
     """`variant` names the run that the scores stand for, which may share them with another."""
     metadata = parquet.read_metadata(path) | ({"variant": variant} if variant else {})
-    table = pq.read_table(path)
+    with parquet.opened(path) as file:
+        table = file.read()
     values = parquet.from_column(table["scores"].combine_chunks())
     return Scores(table.drop_columns("scores").to_pandas(), values, metadata)

@@ -10,19 +10,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from gazeleak.audit.metrics import own_credit
-from gazeleak.audit.scores import SELECTION, Scores, join_scores
+from gazeleak.audit.scores import SELECTION, Scores
+from gazeleak.audit.statistics.metrics import own_credit
 from gazeleak.config.attackers import STRONGEST
 
 
-def with_strongest(scores: Scores) -> Scores:
-    """The same, with the chosen attacker's evaluation rows repeated under the name `strongest`."""
-    chosen = strongest(scores)
-    return scores if chosen is None else join_scores([scores, chosen], chosen.metadata)
-
-
 def each_attacker(scores: Scores) -> Iterator[Scores]:
-    """The evaluation rows of `with_strongest`, an attacker at a time to spare memory."""
+    """Each attacker's evaluation rows and then `strongest`'s, one at a time to spare memory."""
     yield from map(scores.evaluation, scores.rows["attacker"].unique())
     if (chosen := strongest(scores)) is not None:
         yield chosen

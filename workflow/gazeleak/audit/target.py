@@ -15,7 +15,7 @@ from gazeleak.audit.views import join
 from gazeleak.config.schema.audit import Attackers
 from gazeleak.io.parquet import read_metadata
 from gazeleak.io.sequences import read_sequences
-from gazeleak.io.surfaces import Surface, read_surface
+from gazeleak.io.surface_files import Surface, read_surface
 
 OTHER_RATE = 0.1  # a segment whose rate is off by more than this share is resampled
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from gazeleak.audit.protocols import block_samples
 from gazeleak.audit.samples import in_time_order, units
-from gazeleak.io.surfaces import Surface
+from gazeleak.io.surface_files import Surface
 
 
 def tile_members(samples: pd.DataFrame, window: int) -> pd.DataFrame:

@@ -6,19 +6,21 @@ from typing import Any
 import pandas as pd
 
 from gazeleak.arrays import FloatArray
-from gazeleak.audit.plan import Plan
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.protocols import Fold, describe_folds, make_folds
 from gazeleak.audit.samples import person_codes, recording_numbers
 from gazeleak.audit.scores import Scores, score_rows
 from gazeleak.config.protocols import fixed
 from gazeleak.io.errors import UnsupportedError
-from gazeleak.io.surfaces import Surface
+from gazeleak.io.surface_files import Surface
 
 
 class Trial:
     """`samples` are those of the gallery that a surface holds, or the tiles that stand for them."""
 
-    def __init__(self, protocol: str, gallery: pd.DataFrame, samples: pd.DataFrame, plan: Plan):
+    def __init__(
+        self, protocol: str, gallery: pd.DataFrame, samples: pd.DataFrame, plan: AttackPlan
+    ):
         self.folds = make_folds(
             protocol, samples, plan.split_seeds, plan.settings.validation_fraction
         )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gazeleak.audit.checks import FOUND
-from gazeleak.audit.highest import Highest, Rate, highest
+from gazeleak.audit.statistics.highest import Highest, Rate, highest
 from gazeleak.config.protocols import fixed, is_rotated
 from gazeleak.config.schema.audit import Statistics
 from gazeleak.config.windows import Window

@@ -10,7 +10,7 @@ import pandas as pd
 
 from gazeleak.arrays import Array, FloatArray
 from gazeleak.io.errors import UnsupportedError
-from gazeleak.io.surfaces import Surface
+from gazeleak.io.surface_files import Surface
 
 Transform = Callable[[Array], FloatArray]
 MOST_CATEGORIES = 4096

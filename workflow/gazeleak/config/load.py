@@ -12,11 +12,15 @@ from gazeleak.config.files import check_config_file
 from gazeleak.config.home import HOME
 from gazeleak.config.schema.defences import OwnDefence
 from gazeleak.config.schema.lensless import OwnSurface
-from gazeleak.config.schema.root import Config
+from gazeleak.config.schema.root import Config, OwnFigure
 from gazeleak.io.errors import InputError, bad_input, nearest, raise_all
 
 S = TypeVar("S", bound=BaseModel)
-OWN_SECTIONS: dict[str, type[BaseModel]] = {"surfaces": OwnSurface, "own": OwnDefence}
+OWN_SECTIONS: dict[str, type[BaseModel]] = {
+    "surfaces": OwnSurface,
+    "own": OwnDefence,
+    "figures": OwnFigure,
+}
 
 
 def load_config(overrides: Mapping[str, Any], files: Sequence[str | Path] = ()) -> Config:

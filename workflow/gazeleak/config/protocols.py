@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 
+PROTOCOLS = [
+    *["blocks", "max_gap", "cross_recording", "cross_session"],
+    *["random", "leave_block_out", "segments", "tiles"],
+]
 ROTATED = "_rotated"
 LIKE_BLOCKS = ("leave_block_out", "tiles")
 

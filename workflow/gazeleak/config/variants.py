@@ -14,7 +14,6 @@ NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 BUILT_IN = re.compile(r"main|calibration|resimulated|other_psf|shifted_psf|more_noise|gspl_seed.*")
 FIXED = ("enabled", "controls", "variants")
 PATH_KEYS = ("frames.path", "openeds2020.people", "optics.psf")
-ATTACK_PARTS = ("more", "splits", "tiles", "stored", "templates", "trainings", "budget")
 GENERATED_PSFS = ("contour", "diffuser")
 
 
@@ -40,11 +39,7 @@ def users_variants(main: Lensless) -> list[Variant]:
     taken: set[str] = set()
     for name, given in main.variants.items():
         place = f"config, key 'lensless.variants.{name}'"
-        if not NAME.fullmatch(name):
-            raise bad_input(place, "the name becomes a folder", "Use letters, digits, - and _")
-        if BUILT_IN.fullmatch(name.casefold()) or name.casefold() in taken:
-            raise bad_input(place, "that name is taken", "Choose another")
-        taken.add(name.casefold())
+        _claim(name, taken, place, is_reserved=bool(BUILT_IN.fullmatch(name.casefold())))
         changes = {key: value for key, value in given.items() if key != "surfaces"}
         if fixed := [key for key in FIXED if key in changes]:
             raise bad_input(place, f"a variant cannot change '{fixed[0]}'", "Remove that key")
@@ -59,16 +54,19 @@ def own_surfaces(main: Lensless) -> list[str]:
     taken = set(SURFACES) - {LOGGED}  # which only the streams study has
     for name, own in main.surfaces.items():
         place = f"config, key 'lensless.surfaces.{name}'"
-        if not NAME.fullmatch(name) or "__" in name:
-            raise bad_input(place, "the name becomes a folder", "Use letters, digits, - and _")
-        # A further attack on a surface is named after it.
-        if name.casefold() in taken or name.rpartition("_")[2] in ATTACK_PARTS:
-            raise bad_input(place, "that name is taken", "Choose another")
-        taken.add(name.casefold())
+        _claim(name, taken, place)
         if unknown := [part for part in own.join or [] if part not in stored]:
             cure = f"The nearest is '{nearest(unknown[0], stored)}'"
             raise bad_input(place, f"'{unknown[0]}' is not a stored surface", cure)
     return list(main.surfaces)
+
+
+def _claim(name: str, taken: set[str], place: str, is_reserved: bool = False) -> None:
+    if not NAME.fullmatch(name):
+        raise bad_input(place, "the name becomes a folder", "Use letters, digits, - and _")
+    if is_reserved or name.casefold() in taken:
+        raise bad_input(place, "that name is taken", "Choose another")
+    taken.add(name.casefold())
 
 
 def _surfaces(given: Any, place: str) -> list[str]:

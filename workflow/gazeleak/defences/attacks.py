@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from gazeleak.audit.attack import FittedAttack, fit_attack
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.counting import as_counted
 from gazeleak.audit.enrolled import Enrolled
 from gazeleak.audit.panel import Panel, Request
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.protocols import Fold
 from gazeleak.audit.scores import Scores, join_scores
 from gazeleak.audit.target import Target
@@ -28,7 +28,7 @@ Attacked = dict[str, list[Scores]]  # by protocol
 
 
 def choose_protocols(
-    protocols: Sequence[str], spare: Collection[str], gallery: pd.DataFrame, plan: Plan
+    protocols: Sequence[str], spare: Collection[str], gallery: pd.DataFrame, plan: AttackPlan
 ) -> list[str]:
     """The `spare` ones give way where most of the gallery can be followed across sessions."""
     try:
@@ -40,7 +40,7 @@ def choose_protocols(
     return list(protocols)
 
 
-class Attackers:
+class Adversary:
     """The attackers of one surface, which they `read`. They enrol on the clean one only once.
 
     As in the ladder, the plan's probes train with every seed under the single splits, and the
@@ -48,7 +48,7 @@ class Attackers:
     """
 
     def __init__(
-        self, reads: str, clean: Target, samples: pd.DataFrame, request: Request, plan: Plan
+        self, reads: str, clean: Target, samples: pd.DataFrame, request: Request, plan: AttackPlan
     ) -> None:
         probes = [name for name in probes_among(plan.attackers) if name != STRONGEST]
         single = [name for name in request.protocols if not is_rotated(name)]

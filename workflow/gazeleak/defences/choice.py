@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from gazeleak import draws
-from gazeleak.audit.highest import Rate, best_of
-from gazeleak.audit.leakage import CAVEATS
+from gazeleak.audit.statistics.highest import Rate, best_of
+from gazeleak.audit.statistics.leakage import CAVEATS
 from gazeleak.audit.verdict import Verdict, judge
-from gazeleak.config.defences import ANYONES, CONTROL, ROTATION
+from gazeleak.config.defences import CONTROL, ROTATION, defence_info
 from gazeleak.config.protocols import is_rotated
 from gazeleak.config.schema.audit import Statistics
 from gazeleak.config.windows import Window
@@ -133,7 +133,7 @@ def _helped(points: Sequence[Setting], budget: float) -> list[Rate]:
         replace(rate, about={**about, "reads": f"{about['reads']} after {about['defence']}"})
         for point in points[1:]
         for rate in _rates(point)
-        if (about := rate.about)["defence"] in ANYONES and rate.value >= budget
+        if defence_info((about := rate.about)["defence"]).anyones and rate.value >= budget
     ]
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gazeleak.audit import intervals, leakage
 from gazeleak.audit.counting import Counted, counted_attacks
-from gazeleak.audit.highest import Rate
-from gazeleak.audit.panel_rows import attack_rows, highest_row
 from gazeleak.audit.scores import Scores
+from gazeleak.audit.statistics import intervals, leakage
+from gazeleak.audit.statistics.highest import Rate
+from gazeleak.audit.statistics.panel_rows import attack_rows, highest_row
 from gazeleak.config.attackers import HIGHEST
 from gazeleak.config.defences import defence_info
 from gazeleak.config.schema.audit import Statistics

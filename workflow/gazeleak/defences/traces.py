@@ -41,13 +41,3 @@ def smoothing(trace: FloatArray, earlier: float, _: np.random.Generator) -> Floa
     length = int(earlier) + 1
     totals[:, length:] -= totals[:, :-length].copy()
     return np.where(is_known, totals[0] / np.maximum(totals[1], 1), np.nan)
-
-
-FILTERS: dict[str, Filter] = {
-    function.__name__: function for function in (gaussian, laplace, spatial, temporal, smoothing)
-}
-
-
-def mean_delay(name: str, strength: float) -> float:
-    """In steps: the mean age of what an output is made from."""
-    return strength / 2 if name in ("temporal", "smoothing") else 0.0

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gazeleak.arrays import Array
-from gazeleak.io.errors import InputError, bad_input
+from gazeleak.io.errors import bad_input, decoding
 from gazeleak.io.text import MAX_BYTES, read_bytes
 
 SUFFIXES = (".npy", ".mat")
@@ -17,19 +17,13 @@ CHUNK = 2**24
 
 def read_array(path: Path, name: str) -> Array:
     """Of a MATLAB file's several, the one that is so named. Axes of length one are dropped."""
-    try:
+    cure = "Save it with numpy.save, or with MATLAB's -v7"
+    with decoding(path, "it does not hold a whole array of numbers", cure):
         if path.suffix.casefold() == ".mat":
             return np.squeeze(_from_matlab(path, name))
         with path.open("rb") as file:
             np.lib.format.read_magic(file)
         mapped = np.lib.format.open_memmap(path, mode="r")  # which refuses objects
-    except (InputError, MemoryError):
-        raise
-    except NotImplementedError:
-        raise bad_input(path, "it is in MATLAB's format 7.3", "Save it with -v7") from None
-    except Exception as error:
-        cause = f"it does not hold a whole array of numbers ({error})"
-        raise bad_input(path, cause, "Save it with numpy.save, or with MATLAB's -v7") from None
     return np.squeeze(np.asarray(mapped))
 
 
@@ -52,9 +46,13 @@ def _from_matlab(path: Path, name: str) -> Array:
     from scipy.io import loadmat, whosmat  # slow to import
 
     check_matlab_size(path)
+    try:
+        variables = whosmat(path)
+    except NotImplementedError:
+        raise bad_input(path, "it is in MATLAB's format 7.3", "Save it with -v7") from None
     grids = [
         found
-        for found, shape, kind in whosmat(path)
+        for found, shape, kind in variables
         if sum(side > 1 for side in shape) > 1 and kind not in ("cell", "struct", "char", "sparse")
     ]
     chosen = [found for found in grids if found.casefold() == name] or grids

@@ -62,6 +62,17 @@ class Problems(list[InputError]):
             self.append(problem)
 
 
+@contextmanager
+def decoding(path: Path, cause: str, cure: str) -> Iterator[None]:
+    """Report whatever a library raises on a damaged file as bad input, in its words too."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise bad_input(path, f"{cause} ({error})", cure) from None
+
+
 def is_disk_full(error: OSError) -> bool:
     """NumPy reports a short write without an error number."""
     is_short = re.fullmatch(r"\d+ requested and \d+ written", str(error))

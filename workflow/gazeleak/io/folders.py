@@ -3,24 +3,14 @@
 import re
 from pathlib import Path
 
+from gazeleak.config.readers import FRAME_READERS, RECORDING_READERS
 from gazeleak.io.ordering import natural_key
 
-PATTERNS = {
-    "gear": ["*.csv", "*.csv.gz"],
-    "eyenavgs": ["*/*.csv", "*/*.csv.gz"],
-    "gazebasevr": ["*.csv", "*.csv.gz", "*/*.csv", "*/*.csv.gz"],
-    "holoassist": ["*/Export_py/Eyes/Eyes_sync.txt", "*/Export_py/Head/Head_sync.txt"],
-    "openeds2019": ["OpenEDS_*_userID_mapping_to_images.json"],
-    "mpiigaze": [
-        f"{inside}p[0-9]*/day[0-9]*.mat" for inside in ("Data/Normalized/", "Normalized/", "")
-    ],
-    "holoassist_annotations": ["*annotation*.json", "*annotation*.json.gz"],
-}
 
-
-def files_in(folder: Path, layout: str) -> list[str]:
-    """Paths relative to the folder, without the hidden files that macOS leaves beside them."""
-    found = (path for pattern in PATTERNS[layout] for path in folder.glob(_in_any_case(pattern)))
+def files_in(folder: Path, source: str) -> list[str]:
+    """The files that a source's reader reads, without the hidden ones that macOS leaves there."""
+    patterns = (FRAME_READERS | RECORDING_READERS)[source].files
+    found = (path for pattern in patterns for path in folder.glob(_in_any_case(pattern)))
     names = [path.relative_to(folder) for path in found]
     shown = [name.as_posix() for name in names if not any(p.startswith(".") for p in name.parts)]
     return sorted(shown, key=natural_key)

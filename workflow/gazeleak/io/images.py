@@ -15,7 +15,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from gazeleak.arrays import Array, FloatArray
 from gazeleak.io import mpiigaze
 from gazeleak.io.atomic import atomic_path
-from gazeleak.io.errors import InputError, bad_input
+from gazeleak.io.errors import bad_input, decoding
 from gazeleak.io.text import MAX_BYTES
 from gazeleak.io.versions import FORMAT_VERSION, VERSION_KEY
 
@@ -123,24 +123,17 @@ def write_stack(
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
     """Turn whatever a decoder raises on a damaged file into a message."""
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except FileNotFoundError:
-        raise bad_input(path, "there is no such file", "Correct the path") from None
-    except Image.DecompressionBombError:
-        raise bad_input(
-            path, f"it is over the limit of {MAX_PIXELS:,} pixels", "Shrink it"
-        ) from None
-    except UnidentifiedImageError:
-        raise bad_input(
-            path, "it is not a PNG, JPEG, BMP or TIFF image, or is truncated", "Replace the file"
-        ) from None
-    except Exception as error:
-        raise bad_input(
-            path, f"the image is truncated or damaged ({error})", "Copy the file again"
-        ) from None
+    with decoding(path, "the image is truncated or damaged", "Copy the file again"):
+        try:
+            yield
+        except FileNotFoundError:
+            raise bad_input(path, "there is no such file", "Correct the path") from None
+        except Image.DecompressionBombError:
+            cause = f"it is over the limit of {MAX_PIXELS:,} pixels"
+            raise bad_input(path, cause, "Shrink it") from None
+        except UnidentifiedImageError:
+            cause = "it is not a PNG, JPEG, BMP or TIFF image, or is truncated"
+            raise bad_input(path, cause, "Replace the file") from None
 
 
 def _tiff_page(path: Path, tiff: tifffile.TiffFile, number: int) -> Array:

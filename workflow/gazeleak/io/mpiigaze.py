@@ -7,7 +7,7 @@ import numpy as np
 
 from gazeleak.arrays import Array, FloatArray
 from gazeleak.io.arrays import check_matlab_size
-from gazeleak.io.errors import InputError, bad_input
+from gazeleak.io.errors import bad_input, decoding
 
 EYES = ("left", "right")
 MAGIC = b"MATL"
@@ -23,7 +23,7 @@ def read_day(path: Path) -> dict[str, Eye]:
     """Nothing is squeezed, or a day of one frame would lose its first axis."""
     from scipy.io import loadmat  # slow to import, and most jobs that read images never need it
 
-    try:
+    with decoding(path, "it is not a MATLAB file with data.left and data.right", "Copy it again"):
         check_matlab_size(path)
         data = loadmat(path, variable_names=["data"])["data"]
         fields = {eye: data[eye][0, 0] for eye in EYES}
@@ -31,11 +31,6 @@ def read_day(path: Path) -> dict[str, Eye]:
             eye: Eye(_stack(field["image"][0, 0], 3), _stack(field["gaze"][0, 0], 2))
             for eye, field in fields.items()
         }
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:
-        cause = f"it is not a MATLAB file with data.left and data.right ({error})"
-        raise bad_input(path, cause, "Copy it again") from None
     count = len(day["left"].images)
     for name, eye in day.items():
         if len(eye.images) != count or eye.gaze.shape != (count, 3) or eye.images.dtype != np.uint8:

@@ -1,7 +1,8 @@
 """Versioned Parquet files: gazeleak's own tables of samples, surfaces and scores."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,10 @@ def write_batches(path: Path, batches: Iterable[pa.Table], metadata: Mapping[str
     rest = iter(batches)
     first = next(rest)
     schema = first.schema.with_metadata(stored)
-    with atomic_path(path) as partial, pq.ParquetWriter(partial, schema) as writer:
+    with (
+        atomic_path(path) as partial,
+        pq.ParquetWriter(partial, schema, write_page_checksum=True) as writer,
+    ):
         writer.write_table(first)
         for batch in rest:
             writer.write_table(batch)
@@ -43,36 +47,49 @@ def write_frame(path: Path, frame: pd.DataFrame, metadata: Mapping[str, Any]) ->
     write_batches(path, (table.slice(start, GROUP_ROWS) for start in starts), metadata)
 
 
+@contextmanager
+def _damage_explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, pa.ArrowException) as error:
+        cause = f"it is damaged, or cannot be read ({' '.join(str(error).split())})"
+        raise bad_input(path, cause, "Copy it again, or delete it and run again") from None
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[pq.ParquetFile]:
+    """A file of a known format version, whose pages are checked as they are read."""
+    read_metadata(path)
+    with _damage_explained(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
+        yield file
+
+
 def read_metadata(path: Path) -> dict[str, Any]:
     """The metadata as it was given to the writer, after checking the format version."""
-    try:
+    with _damage_explained(path):
         raw = pq.read_schema(path).metadata or {}
-    except (OSError, pa.ArrowInvalid) as error:
-        raise bad_input(path, f"it cannot be read ({error})", "Delete it and run again") from None
-    metadata = {key.decode(): value.decode() for key, value in raw.items()}
+        metadata = {key.decode(): value.decode() for key, value in raw.items()}
+        details = json.loads(metadata.pop(DETAILS_KEY, "{}"))
     check_version(path, metadata)
     del metadata[VERSION_KEY]
-    details = json.loads(metadata.pop(DETAILS_KEY, "{}"))
     return {**metadata, **details}
 
 
 def read_frame(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     """A data frame and its metadata."""
-    metadata = read_metadata(path)
-    return pq.read_table(path).to_pandas(), metadata
+    with opened(path) as file:
+        return file.read().to_pandas(), read_metadata(path)
 
 
 def read_column(path: Path, name: str) -> pd.Series:
-    read_metadata(path)
-    with pq.ParquetFile(path) as file:
+    with opened(path) as file:
         column: pd.Series = file.read([name], use_threads=False).to_pandas()[name]
     return column
 
 
 def read_rows(path: Path, rows_of: Callable[[int], slice]) -> pd.DataFrame:
     """Consecutive rows, chosen from the number of all. The others' groups are not read."""
-    read_metadata(path)
-    with pq.ParquetFile(path) as file:
+    with opened(path) as file:
         stored = file.metadata
         wanted = range(stored.num_rows)[rows_of(stored.num_rows)]
         first, kept = 0, [file.schema_arrow.empty_table()]

@@ -36,8 +36,9 @@ def read_csv(path: Path) -> pd.DataFrame:
 
 
 def _replace(table: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:
-    def edit(cell: Any) -> Any:
-        return re.sub(pattern, replacement, cell) if isinstance(cell, str) else cell
-
-    text = table.select_dtypes(include=["object", "str"])
-    return table.assign(**{str(name): text[name].map(edit) for name in text if len(text)})
+    edited = {}
+    for name, cells in table.select_dtypes(include=["object", "str"]).items():
+        texts = [cell for cell in cells.unique() if isinstance(cell, str)]
+        if changes := {t: re.sub(pattern, replacement, t) for t in texts if re.match(pattern, t)}:
+            edited[str(name)] = cells.replace(changes)
+    return table.assign(**edited)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from gazeleak.arrays import FloatArray
 from gazeleak.io import parquet
@@ -32,8 +31,7 @@ def write_sequences(
 
 
 def read_sequences(path: Path) -> Iterator[tuple[str, FloatArray]]:
-    parquet.read_metadata(path)
-    with pq.ParquetFile(path) as file:
+    with parquet.opened(path) as file:
         for batch in file.iter_batches(BATCH_ROWS):
             steps = parquet.from_column(batch["value"].flatten())
             ends = np.cumsum(batch["value"].value_lengths())

@@ -1,8 +1,7 @@
 """Arrays on disk: shards that are read a few rows at a time, and small named bundles."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,23 +15,13 @@ from gazeleak.io.errors import bad_input
 from gazeleak.io.versions import FORMAT_VERSION, VERSION_KEY, check_version
 
 
-class RowWriter:
-    """Appends rows to a .npy file. Plain writes, unlike a memory map, report a full disk."""
-
-    def __init__(self, file: Any, shape: tuple[int, ...]) -> None:
-        self._file = file
-        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
-        np.lib.format.write_array_header_1_0(file, header)
-
-    def append(self, row: Array) -> None:
-        self._file.write(np.ascontiguousarray(row, dtype="<f4").tobytes())
-
-
-@contextmanager
-def write_rows(path: Path, shape: tuple[int, ...]) -> Iterator[RowWriter]:
-    """Write a float32 array of the given shape, one row at a time."""
+def write_rows(path: Path, shape: tuple[int, ...], rows: Iterable[Array]) -> None:
+    """Write a float32 .npy file row by row. Plain writes, unlike a map, report a full disk."""
+    header = {"descr": "<f4", "fortran_order": False, "shape": shape}
     with atomic_path(path) as partial, partial.open("wb") as file:
-        yield RowWriter(file, shape)
+        np.lib.format.write_array_header_1_0(file, header)
+        for row in rows:
+            file.write(np.ascontiguousarray(row, dtype="<f4").tobytes())
 
 
 class Shards:

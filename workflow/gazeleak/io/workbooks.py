@@ -6,12 +6,11 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gazeleak.io.errors import InputError, bad_input
+from gazeleak.io.errors import bad_input, decoding
 from gazeleak.io.sheets import MAX_CELLS, Row, Sheet
 from gazeleak.io.text import MAX_BYTES
 
@@ -22,12 +21,13 @@ NEVER_COMPUTED = re.compile(
 )
 LITERAL = r'((?:"[^"]*"|\\.|-)*)'
 ID_FORMAT = re.compile(f"{LITERAL}(0+){LITERAL}")
+DAMAGED = "it is not an xlsx workbook, or is damaged", "Save it as xlsx or CSV"
 
 
 def workbook_sheets(path: Path, data: bytes) -> list[Sheet]:
     import openpyxl  # slow to import, and the Snakefile mostly reads text
 
-    with _explained(path), warnings.catch_warnings(action="ignore"):
+    with decoding(path, *DAMAGED), warnings.catch_warnings(action="ignore"):
         archive = zipfile.ZipFile(io.BytesIO(data))
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
             raise bad_input(path, "it unpacks to more than 1 GiB", "Split it, or save it as CSV")
@@ -35,21 +35,10 @@ def workbook_sheets(path: Path, data: bytes) -> list[Sheet]:
     return [Sheet(partial(_rows, path, archive, sheet), sheet.title) for sheet in book.worksheets]
 
 
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:
-        cause = f"it is not an xlsx workbook, or is damaged ({error})"
-        raise bad_input(path, cause, "Save it as xlsx or CSV") from None
-
-
 def _rows(path: Path, archive: zipfile.ZipFile, sheet: Any) -> Iterator[Row]:
     from openpyxl.worksheet.cell_range import CellRange
 
-    with _explained(path):
+    with decoding(path, *DAMAGED):
         source = archive.read(sheet._worksheet_path)
         formula = NEVER_COMPUTED.search(source)
         merged: dict[int, list[CellRange]] = {}

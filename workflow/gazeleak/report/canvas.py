@@ -3,14 +3,18 @@
 import io
 import textwrap
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import matplotlib.style
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gazeleak.config.home import HOME
 from gazeleak.io.atomic import atomic_path
+from gazeleak.io.jobs import Job
 from gazeleak.report.sources import Sources
 
 STYLE = HOME / "resources" / "style.mplstyle"
@@ -21,6 +25,15 @@ UNDATED = {".pdf": {"CreationDate": None}, ".png": {}}  # so that equal figures 
 
 def new_figure(height: float) -> Figure:
     return Figure(figsize=(WIDTH, height))
+
+
+def side_by_side(
+    rows: pd.DataFrame, by: str | list[str], height: float, **shared: Any
+) -> tuple[Figure, list[tuple[Axes, Any, pd.DataFrame]]]:
+    """A figure, and (panel, key, rows) for each group. `shared` takes `sharex` and `sharey`."""
+    figure, groups = new_figure(height), rows.groupby(by, sort=False)
+    panels = figure.subplots(1, groups.ngroups, squeeze=False, **shared)[0]
+    return figure, [(panel, *group) for panel, group in zip(panels, groups, strict=True)]
 
 
 def not_available(reason: str) -> Figure:
@@ -57,3 +70,11 @@ def render(draw: Callable[[Sources], Figure], sources: Sources, paths: Sequence[
             figure.savefig(drawn, format=path.suffix[1:], metadata=UNDATED[path.suffix])
             with atomic_path(path) as partial:
                 partial.write_bytes(drawn.getvalue())
+
+
+def draw_figure(job: Job, figure: str) -> None:
+    """Draw one figure."""
+    # Imported by name, so that an edit to one figure leaves the others' code hashes alone.
+    draw = import_module(f"gazeleak.report.figures.{figure}").draw
+    sources = Sources(job.all_inputs("sources"))
+    render(draw, sources, job.all_outputs("figure"))

@@ -9,12 +9,11 @@ from gazeleak.report.displays import (
     INTERVALS,
     RATE_HEADER,
     Display,
-    Shown,
     grouped,
     protocol_heading,
     rate_cells,
 )
-from gazeleak.report.wording import interval, percent, title
+from gazeleak.report.wording import interval, number, percent, title
 
 TOKEN_STATISTICS = {
     "occupied_bins": "Occupied bins",
@@ -26,10 +25,6 @@ TOKEN_STATISTICS = {
     "js_ratio_matched": "The same, with halves on both sides",
     "added_error": "Error that quantising adds (degrees)",
 }
-
-
-def _number(value: Any, digits: int = 2) -> str:
-    return "" if pd.isna(value) else f"{value:.{digits}f}"
 
 
 def _rates(caption: str) -> Callable[[pd.DataFrame], Display]:
@@ -46,7 +41,7 @@ def _variants(caption: str) -> Callable[[pd.DataFrame], Display]:
         rate = [percent(row.value), interval(row.low, row.high), percent(row.sd)]
         gap = f"{percent(row.difference)} {interval(row.difference_low, row.difference_high)}"
         names = [row.surface, row.variant, row.attacker]
-        return [*names, *rate, percent(row.chance), gap.strip(), _number(row.gaze_error)]
+        return [*names, *rate, percent(row.chance), gap.strip(), number(row.gaze_error)]
 
     def show(table: pd.DataFrame) -> Display:
         changes = table.dropna(subset="changes").drop_duplicates("variant")
@@ -117,7 +112,7 @@ def calibration(table: pd.DataFrame) -> Display:
     def cells(row: Any) -> list[str]:
         spread = interval(row.low, row.high, scale=1, digits=2)
         name = "gain" if row.metric == "gain" else row.model
-        return [name, _number(row.value), spread, _number(row.baseline)]
+        return [name, number(row.value), spread, number(row.baseline)]
 
     return Display(
         "Gaze error in degrees before and after each person's own calibration, on frames that it "
@@ -150,16 +145,10 @@ def published(table: pd.DataFrame) -> Display:
         theirs = interval(row.published_low, row.published_high) or (
             "" if pd.isna(row.published_sd) else f"SD {percent(row.published_sd)}"
         )
-        ours = [_number(scale * row.value, digits), interval(row.low, row.high, scale, digits)]
+        ours = number(scale * row.value, digits) or "none"
+        spread = interval(row.low, row.high, scale, digits)
         unit = "%" if row.unit == "rate" else row.unit
-        return [
-            row.quantity,
-            unit,
-            f"{scale * row.published:.4g}",
-            theirs,
-            ours[0] or "none",
-            ours[1],
-        ]
+        return [row.quantity, unit, f"{scale * row.published:.4g}", theirs, ours, spread]
 
     return Display(
         f"Published figures beside this run's. {table['differs'].iloc[0]}",
@@ -169,7 +158,7 @@ def published(table: pd.DataFrame) -> Display:
     )
 
 
-_BY_TABLE: dict[str, Callable[[pd.DataFrame], Display]] = {
+CONTROLS: dict[str, Callable[[pd.DataFrame], Display]] = {
     "cues": _rates(
         "from six values of the crop's geometry and intensity, and from what least squares on "
         "those leaves of each surface."
@@ -185,4 +174,3 @@ _BY_TABLE: dict[str, Callable[[pd.DataFrame], Display]] = {
         for show in (tiles, tokens, verification, calibration, threat_model, surfaces, published)
     },
 }
-CONTROLS: Shown = {name: (name, show) for name, show in _BY_TABLE.items()}

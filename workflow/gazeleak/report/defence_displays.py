@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from gazeleak.config.defences import defence_info
-from gazeleak.report.displays import Display, Shown
+from gazeleak.report.displays import Display
 from gazeleak.report.sources import Sources
 from gazeleak.report.wording import attacker_label, interval, judged, percent, sharing, title
 
@@ -140,9 +140,3 @@ def choice_findings(sources: Sources) -> list[tuple[str, str]]:
         (f"{title(row['surface'])}, at a window of {row['window']}", choice_text(row))
         for row in sources.table("defences_choice").to_dict("records")
     ]
-
-
-DEFENCES: Shown = {
-    "defences": ("defences", defences),
-    "defences_choice": ("defences_choice", choices),
-}

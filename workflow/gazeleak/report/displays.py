@@ -6,16 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from gazeleak.config.attackers import HIGHEST, PROBES
-from gazeleak.config.protocols import is_rotated
+from gazeleak.config.attackers import DERIVED, HIGHEST, STRONGEST, attacker_info
 from gazeleak.config.surfaces import surface_info
 from gazeleak.report.wording import (
     METRICS,
     attacker_label,
     headline,
     interval,
+    is_single_probe,
     judged,
     main_rows,
+    number,
     p_value,
     papers_rows,
     percent,
@@ -107,10 +108,8 @@ def leakage(table: pd.DataFrame) -> Display:
         metric = row.metric + (f", window {row.window}" if row.window > 1 else "")
         return [row.surface, row.attacker, metric, *rate_cells(row)]
 
-    is_probe = table["attacker"].isin(["supcon", *PROBES]) & ~table["protocol"].map(
-        is_rotated
-    ).astype(bool)
-    table = table[is_probe | (table["attacker"] == HIGHEST) | (table["metric"] == "top1")]
+    is_main = (table["attacker"] == HIGHEST) | (table["metric"] == "top1")
+    table = table[is_single_probe(table) | is_main]
     alarms = ", ".join(f"{100 * rate:g}%" for rate in table["false_alarms"].dropna().unique())
     meanings = {
         "bits": "bits is not in percent: it is how far the log-loss beats the prior's, and is "
@@ -171,9 +170,8 @@ def equivalence(table: pd.DataFrame) -> Display:
 
 def gaze_error(utility: pd.DataFrame) -> Display:
     def cells(row: Any) -> list[str]:
-        baseline = "" if pd.isna(row.baseline) else f"{row.baseline:.2f}"
         spread = interval(row.low, row.high, scale=1, digits=2)
-        return [title(row.surface), row.model, f"{row.value:.2f}", spread, baseline]
+        return [title(row.surface), row.model, f"{row.value:.2f}", spread, number(row.baseline)]
 
     return Display(
         "Mean gaze error in degrees on all labelled gallery frames, with a 95% interval over "
@@ -218,20 +216,51 @@ def people(table: pd.DataFrame) -> Display:
     return Display(caption, ["Role", *(name.capitalize() for name in counts)], [("", rows)])
 
 
-Shown = dict[str, tuple[str, Callable[[pd.DataFrame], Display]]]  # name: (its table, how)
+def threat(table: pd.DataFrame) -> Display:
+    rows = [["Attacker", "holds labelled samples of everyone, and sees one surface at a time"]]
+    for protocol, attacks in judged(main_rows(table)).groupby("protocol", sort=False):
+        first = attacks.iloc[0]
+        counts = (
+            f"{first['n_enrolled']:,.0f} enrolled at a time and {first['n_evaluated']:,} evaluated"
+        )
+        rows.append([str(protocol), f"{first['n_people']} people; {counts}; {sharing(attacks)}"])
+    names = table["attacker"].unique()
+    tried = [n for n in names if n not in (STRONGEST, HIGHEST) and not n.startswith(DERIVED)]
+    rows.append(["Tried", ", ".join(map(attacker_label, tried))])
+    if adaptive := [attacker_label(name) for name in tried if attacker_info(name).adaptive]:
+        rows.append(["Unlabelled samples", f"studied together by the {' and the '.join(adaptive)}"])
+    return Display("Who attacks, and with what.", ["Parameter", "Assumption"], [("", rows)], 2)
 
-COMMON: Shown = {
-    "ladder": ("leakage", ladder),
-    "probes": ("leakage", probes),
-    "leakage": ("leakage", leakage),
-    "equivalence": ("equivalence", equivalence),
-    "people": ("people", people),
-}
-DISPLAYS: dict[str, Shown] = {
-    "lensless": {**COMMON, "utility": ("utility", gaze_error)},
-    "streams": {
-        **COMMON,
-        "utility": ("utility", action_accuracy),
-        "parameters": ("parameters", parameters),
-    },
+
+def checks(table: pd.DataFrame) -> Display:
+    checked = judged(main_rows(table)).dropna(subset="copies")
+    found = checked.groupby(["protocol", "surface"], sort=False)[["copies", "planted"]].max()
+    rows = [
+        [str(protocol), f"{worst['copies'].max():,.0f}", percent(worst["planted"].min())]
+        for protocol, worst in found.groupby("protocol", sort=False)
+    ]
+    return Display(
+        "Both are for the worst surface. Copies are evaluation samples that equal an enrolled one, "
+        "which raises a rate. The "
+        "planted signal sets every person plainly apart; attackers that miss it prove nothing.",
+        ["Protocol", "Copies", "Planted signal found (%)"],
+        [("", rows)],
+    )
+
+
+def provenance(table: pd.DataFrame) -> Display:
+    rows = table[["item", "text"]].to_numpy().tolist()
+    return Display("What made this page.", ["Item", "Value"], [("", rows)], 2)
+
+
+SHARED: dict[str, Callable[[pd.DataFrame], Display]] = {
+    "ladder": ladder,
+    "probes": probes,
+    "leakage": leakage,
+    "threat": threat,
+    "checks": checks,
+    "equivalence": equivalence,
+    "parameters": parameters,
+    "people": people,
+    "provenance": provenance,
 }

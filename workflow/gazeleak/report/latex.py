@@ -2,7 +2,13 @@
 
 from collections.abc import Sequence
 
-from gazeleak.report.displays import Display
+from gazeleak.io.atomic import write_text
+from gazeleak.io.jobs import Job
+from gazeleak.io.results import write_csv
+from gazeleak.report.catalogue import SECTIONS
+from gazeleak.report.displays import Display, ladder_table
+from gazeleak.report.sections import display
+from gazeleak.report.sources import Sources
 
 ROWS_PER_PAGE = 45
 ESCAPES = str.maketrans(
@@ -44,3 +50,14 @@ def to_latex(display: Display, label: str, notices: Sequence[str]) -> str:
 
 def _row(cells: Sequence[str]) -> str:
     return " & ".join(cell.translate(ESCAPES) for cell in cells) + r" \\"
+
+
+def typeset_tables(job: Job, section: str) -> None:
+    """Write a section's LaTeX tables, and ladder.csv."""
+    sources = Sources(job.all_inputs("tables"))
+    if "ladder" in job.outputs:
+        write_csv(job.output("ladder"), ladder_table(sources.table("leakage")))
+    notices = sources.notices
+    for path in job.all_outputs("latex"):
+        label = f"{SECTIONS[section].study}-{path.stem}"
+        write_text(path, to_latex(display(section, path.stem, sources), label, notices))

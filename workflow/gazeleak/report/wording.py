@@ -53,10 +53,15 @@ def judged(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[is_rotated] if is_rotated.any() else rows
 
 
+def is_single_probe(rows: pd.DataFrame) -> pd.Series:
+    """Which rows are of a probe, or of the SupCon encoder, under a single split."""
+    is_rotated = rows["protocol"].astype(str).str.endswith(ROTATED)
+    return rows["attacker"].isin(["supcon", *PROBES]) & ~is_rotated
+
+
 def papers_rows(rows: pd.DataFrame) -> pd.DataFrame:
     """For each surface, the rows of its paper's attacker under the single splits."""
-    single = rows[~rows["protocol"].astype(str).str.endswith(ROTATED)]
-    probes = single[single["attacker"].isin(["supcon", *PROBES])]
+    probes = rows[is_single_probe(rows)]
     # A probe that only the panel ran has one seed, and gives way to those that the config names.
     return headline(
         probes[probes["n_seeds"] == probes.groupby("surface")["n_seeds"].transform("max")]
@@ -87,6 +92,10 @@ def sharing(rows: pd.DataFrame) -> str:
     if recording == {"no"}:
         return "another recording, " + ("same session" if "yes" in session else "session unknown")
     return "same session" if "yes" in session else "recording unknown"
+
+
+def number(value: Any, digits: int = 2) -> str:
+    return "" if pd.isna(value) else f"{value:.{digits}f}"
 
 
 def percent(value: Any) -> str:

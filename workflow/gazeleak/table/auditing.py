@@ -7,19 +7,25 @@ from typing import Any
 
 import pandas as pd
 
-from gazeleak.audit import curves
 from gazeleak.audit.attack import attack_in_turn
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.counting import RANKS, Counted
-from gazeleak.audit.highest import Rate
-from gazeleak.audit.leakage import as_table, leakage_rows, with_panel
-from gazeleak.audit.notes import notes_table
 from gazeleak.audit.panel import Panel, Request
-from gazeleak.audit.panel_rows import ALL_METRICS, gather, panel_rows, rates_at, windows_of
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.protocols import PROTOCOLS
 from gazeleak.audit.samples import person_codes
 from gazeleak.audit.scores import Scores, attack_key
 from gazeleak.audit.selection import strongest
+from gazeleak.audit.statistics import curves
+from gazeleak.audit.statistics.highest import Rate
+from gazeleak.audit.statistics.leakage import as_table, leakage_rows, with_panel
+from gazeleak.audit.statistics.notes import notes_table
+from gazeleak.audit.statistics.panel_rows import (
+    ALL_METRICS,
+    gather,
+    panel_rows,
+    rates_at,
+    windows_of,
+)
 from gazeleak.audit.target import Target
 from gazeleak.audit.verdict import Verdict, check_budget, check_judgeable, judge
 from gazeleak.audit.windows import sum_windows
@@ -67,7 +73,7 @@ def audit_data(
 ) -> Audit:
     """`place` names the data in messages. `background` holds other people's samples."""
     _check(options)
-    whole = with_background(data, background, "the background") if background else data
+    whole = with_background(data, background) if background else data
     check_size(whole.values, whole.tokens, place)
     config, prepared = load_config({}), prepare(whole)
     statistics = config.statistics.model_copy(update={"false_alarms": options.false_alarms})
@@ -75,7 +81,7 @@ def audit_data(
     codes = person_codes(gallery)
     if options.budget is not None and len(codes) > 1:
         check_budget(options.budget, 1 / len(codes), "--budget")
-    plan = Plan(PROBES, range(options.seeds), config.attackers, prepared.view, checked=True)
+    plan = AttackPlan(PROBES, range(options.seeds), config.attackers, prepared.view, checked=True)
     plan = replace(plan, precision=config.precision)
     protocols = both_forms([*USUAL_PROTOCOLS, *filter(None, [options.protocol])])
     single = [protocol for protocol in protocols if not is_rotated(protocol)]
@@ -112,7 +118,7 @@ def audit_data(
     return Audit(verdict, leakage, drawn, notes.assign(**ABOUT))
 
 
-def _panel(prepared: Prepared, request: Request, plan: Plan, options: Options) -> Panel:
+def _panel(prepared: Prepared, request: Request, plan: AttackPlan, options: Options) -> Panel:
     plan = replace(plan, attackers=options.attackers)
     return Panel(Target(prepared.surface), prepared.samples, request, plan)
 
@@ -153,7 +159,7 @@ class _Findings:
 
 
 def _unless_restored(
-    verdict: Verdict, data: Data, plan: Plan, options: Options, statistics: Statistics
+    verdict: Verdict, data: Data, plan: AttackPlan, options: Options, statistics: Statistics
 ) -> Verdict:
     """A pass must not rest on a column that was left out without the user's say."""
     assert data.restored is not None

@@ -11,12 +11,12 @@ from gazeleak.io.notes import named
 from gazeleak.table.data import Data
 
 
-def with_background(data: Data, others: Data, place: str) -> Data:
+def with_background(data: Data, others: Data) -> Data:
     """`others` has the columns of `data`. Its people who are in the gallery too are dropped."""
     if others.values.shape[1] != data.values.shape[1]:
         widths = others.values.shape[1], data.values.shape[1]
         cause = "its samples have {} values, and the audited ones have {}".format(*widths)
-        raise bad_input(place, cause, "Give other people's samples of the same surface")
+        raise bad_input("the background", cause, "Give other people's samples of the same surface")
     people, notes = others.samples["person"], []
     in_gallery = plain_names(people).isin(plain_names(data.samples["person"])).to_numpy()
     if in_gallery.any():

@@ -86,7 +86,7 @@ def read_cells(path: Path, person: str) -> Cells:
 
 def _read_parquet(path: Path) -> pa.Table:
     try:
-        with pq.ParquetFile(path) as file:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             values = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
             if file.metadata.num_rows > MAX_ROWS:
@@ -94,9 +94,12 @@ def _read_parquet(path: Path) -> pa.Table:
             if 4 * values > MAX_BYTES or file.metadata.num_columns > MAX_COLUMNS:
                 cause = f"it has over {MAX_BYTES // 4:,} values or {MAX_COLUMNS:,} columns"
                 raise bad_input(path, cause, "Take fewer samples or columns")
-            return file.read()
-    except (OSError, pa.ArrowException) as error:
-        raise bad_input(path, f"it cannot be read as Parquet ({error})", "Copy it again") from None
+            table = file.read()
+        table.validate(full=True)
+        return table
+    except (OSError, ValueError, pa.ArrowException) as error:
+        cause = f"it cannot be read as Parquet ({' '.join(str(error).split())})"
+        raise bad_input(path, cause, "Copy it again") from None
 
 
 def _floats(column: pa.Array) -> FloatArray:
@@ -109,4 +112,4 @@ def _floats(column: pa.Array) -> FloatArray:
     values: FloatArray = column.to_numpy(zero_copy_only=False).reshape(shape)
     if np.isinf(values).any():
         raise ValueError(f"row {np.argwhere(np.isinf(values))[0, 0] + 1} is infinite")
-    return values
+    return np.where(np.isnan(values), np.nan, values)  # a signalling NaN would warn at each use

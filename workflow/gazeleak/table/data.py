@@ -18,7 +18,7 @@ from gazeleak.io.errors import bad_input
 from gazeleak.io.notes import named
 from gazeleak.io.numbers import without_sentinels
 from gazeleak.io.sheets import MAX_COLUMNS
-from gazeleak.io.surfaces import Surface
+from gazeleak.io.surface_files import Surface
 
 MOST_VALUES = 250_000_000
 

@@ -10,7 +10,11 @@ import pandas as pd
 from gazeleak.arrays import Array
 from gazeleak.audit.views import categories
 from gazeleak.io.errors import bad_input
-from gazeleak.io.surfaces import Batch
+from gazeleak.io.jobs import Job, log
+from gazeleak.io.notes import named
+from gazeleak.io.parquet import read_frame
+from gazeleak.io.surface_files import Batch, write_surface
+from gazeleak.table.columns import Choice, read_data
 from gazeleak.table.data import Data, check_size, with_gaps
 
 
@@ -45,3 +49,22 @@ def as_stored(ids: Sequence[str], values: Array, tokens: int) -> tuple[Batch, di
         return (ids, codes), {"kind": "token", "vocabulary": int(codes.max()) + 1}
     about = {"kind": "vector", "repeats": tokens == values.shape[1]}
     return (ids, with_gaps(categories(values, tokens)(values).astype(np.float64))), about
+
+
+def read_own_table(
+    job: Job, surface: dict[str, str], path: Path, columns: list[str], categorical: bool | list[str]
+) -> None:
+    """Store a user's table as a surface."""
+    tokens = ["*"] if categorical is True else categorical or []
+    data = read_data(path, Choice(columns=columns, categorical=tokens))
+    ids = match_samples(data, read_frame(job.input("samples"))[0], path)
+    batch, about = as_stored(ids, data.values, data.tokens)
+    log.info("columns: %s", {use: len(names) for use, names in data.columns.items()})
+    if notes := [note for note in data.notes if note.startswith("Left out")]:
+        about["note"] = notes[0].replace("--include", "`columns`")
+    if data.restored and (left := set(data.restored.names) - {*data.names, "path", "page"}):
+        about["doubt"] = (
+            f"the table's columns {named(sorted(left))} were left out as ids or clocks; list "
+            "those that are released in the surface's `columns`"
+        )
+    write_surface(job.output("surface"), [batch], {**surface, **about})

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from gazeleak.dag.code_files import commit
+from gazeleak.archive.code_files import commit
 from gazeleak.io.atomic import write_text
 from gazeleak.io.errors import bad_input
 from gazeleak.io.results import write_csv

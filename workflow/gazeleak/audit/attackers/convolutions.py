@@ -13,6 +13,7 @@ import numpy as np
 
 from gazeleak import draws
 from gazeleak.arrays import FloatArray, IntArray
+from gazeleak.audit.windowing import runs_of
 
 PER_BANK = 4  # kernels that share their taps
 RUNGS = 6  # thresholds on each side of zero, evenly spaced in their logarithm
@@ -115,7 +116,7 @@ def _blocks(
     """
     sizes = np.array([-(-(len(trace) + margin) // 64) * 64 for trace in traces])
     blocks = (np.cumsum(sizes) - sizes) // STEPS_AT_ONCE
-    for rows in np.split(np.arange(len(traces)), np.flatnonzero(np.diff(blocks)) + 1):
+    for rows in runs_of(blocks):
         starts = np.cumsum(sizes[rows]) - sizes[rows]
         position = np.full((traces[0].shape[1], sizes[rows].sum() + margin), np.nan, np.float32)
         gaps = position.copy()

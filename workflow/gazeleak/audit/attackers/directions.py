@@ -6,6 +6,7 @@ import numpy as np
 
 from gazeleak.arrays import FloatArray, IntArray
 from gazeleak.audit.attackers.known import Known, Seen, best_first, between_share
+from gazeleak.audit.windowing import runs_of
 
 MOST_COLUMNS = 256
 LAGS = (0, 1, 2)
@@ -21,8 +22,7 @@ def centred(windows: FloatArray) -> FloatArray:
 
 def by_person(windows: FloatArray, people: IntArray) -> Iterator[FloatArray]:
     order = np.argsort(people, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(people[order])) + 1):
-        yield windows[rows]
+    return (windows[order[run]] for run in runs_of(people[order]))
 
 
 def telling_columns(known: Known) -> IntArray:
@@ -67,12 +67,10 @@ def few_channels(known: Known, count: int) -> Channels:
     return lambda seen: centred(seen.features[:, :, columns] @ axes)
 
 
-def telling_pairs(
-    windows: FloatArray, people: IntArray, lags: int, count: int
-) -> tuple[IntArray, FloatArray]:
+def telling_pairs(windows: FloatArray, people: IntArray, lags: int, count: int) -> IntArray:
     """The products of two channels whose mean over a window differs most by person.
 
-    Each is a row (lag, later channel, earlier channel), with its `between_share`.
+    Each is a row (lag, later channel, earlier channel), ranked by its `between_share`.
     """
     length, width = windows.shape[1:]
     sums, squares, between = np.zeros((3, lags, width, width))
@@ -93,4 +91,4 @@ def telling_pairs(
     shares[0][np.tril_indices(width)] = -1  # at no lag, each pair stands twice
     shares[:, np.arange(width), np.arange(width)] = -1
     best = best_first(shares.ravel(), min(count, int(np.sum(shares >= 0))))
-    return np.column_stack(np.unravel_index(best, shares.shape)), shares.ravel()[best]
+    return np.column_stack(np.unravel_index(best, shares.shape))

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gazeleak.arrays import Array, FloatArray, IntArray
+from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.grouping import membership
-from gazeleak.audit.plan import Plan
 from gazeleak.audit.preparation import Preparation
 
 T = TypeVar("T")
@@ -61,7 +61,7 @@ class Known:
     enrolled: Labelled
     n_people: int
     preparation: Preparation
-    plan: Plan
+    plan: AttackPlan
     background: Labelled | None = None
     rehearsal: "Known | None" = None
     held_out: Labelled | None = None

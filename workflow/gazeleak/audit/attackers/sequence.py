@@ -47,7 +47,7 @@ def _prepare(known: Known) -> Callable[[int], Scorer]:
 
     windows = channels(known.enrolled.seen)
     lags = np.clip(PAIRS_TO_SCREEN // windows.shape[2] ** 2, 2, min(windows.shape[1], MOST_LAGS))
-    pairs, _ = telling_pairs(_unit(windows), people, int(lags), MOST_PAIRS)
+    pairs = telling_pairs(_unit(windows), people, int(lags), MOST_PAIRS)
     enrolled = _statistics(windows, pairs)
     order = best_first(between_share(enrolled, people), max(KEPT))
     enrolled = enrolled[:, order]

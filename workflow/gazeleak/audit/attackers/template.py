@@ -11,7 +11,7 @@ from gazeleak.audit.attackers.whitened import MAX_DIMENSIONS, Discriminant
 from gazeleak.config.schema.audit import TemplateMatcher
 
 
-class Templates(Discriminant):
+class TemplateProbe(Discriminant):
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         """Minus the distance. Unlike a probability, it is not shared out among people."""
         return -self.distances(features).float()
@@ -20,6 +20,6 @@ class Templates(Discriminant):
 def fit_templates(enrolment: Enrolment, settings: TemplateMatcher) -> nn.Module | None:
     if enrolment.features.shape[1] > MAX_DIMENSIONS:
         return None
-    templates = Templates(enrolment)
+    templates = TemplateProbe(enrolment)
     templates.shrink(settings.shrinkage)
     return templates

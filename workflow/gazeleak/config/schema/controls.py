@@ -4,26 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from gazeleak.config.attackers import OPTIONAL, PANEL, STRONGEST, is_attacker, probes_among
+from gazeleak.config.attackers import OPTIONAL, PANEL, PROBES, STRONGEST, is_attacker, probes_among
 from gazeleak.config.schema.base import Count, Distinct, Fraction, Natural, Positive, Section, Whole
+from gazeleak.config.surfaces import LENSLESS
 
 Backbone = Literal["vit_tiny", "vit_small"]
-Probe = Literal["linear", "mlp", "knn", "whitened", "forest", "strongest"]
 FixedProtocol = Literal["blocks", "max_gap", "cross_recording", "cross_session"]
-Rung = Literal[
-    "crop",
-    "lensless",
-    "reconstruction",
-    "embedding",
-    "gspl",
-    "pca",
-    "bottleneck",
-    "token",
-    "residual",
-    "gaze",
-    "true_gaze",
-    "true_token",
-]
 
 
 def _is_known(name: str) -> str:
@@ -39,7 +25,7 @@ def _has_a_probe(attackers: list[str]) -> list[str]:
     return attackers
 
 
-Probes = Annotated[Distinct[Probe], AfterValidator(_has_a_probe)]
+Probes = Annotated[Distinct[Literal[*PROBES]], AfterValidator(_has_a_probe)]  # type: ignore[valid-type]
 Attacker = Annotated[str, AfterValidator(_is_known)]
 AnyAttackers = Annotated[Distinct[Attacker], AfterValidator(_has_a_probe)]
 
@@ -51,14 +37,14 @@ class Tiles(Section):
 
 
 class Verification(Section):
-    surfaces: Distinct[Rung]
+    surfaces: Distinct[Literal[*LENSLESS]]  # type: ignore[valid-type]
     calibration_share: Fraction
     seed: Natural
 
 
 class Calibration(Section):
     backbone: Literal["same"] | Backbone
-    frames: Annotated[Whole, Field(ge=1)]
+    frames: Count
     ridge: Positive
 
 

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 
+from gazeleak.config.defences import DEFENCES, key_of
 from gazeleak.config.schema.base import (
     Auto,
     Distinct,
@@ -22,33 +23,26 @@ Strengths = Annotated[
     list[T], BeforeValidator(lambda given: given or []), AfterValidator(lambda s: sorted(set(s)))
 ]
 Amounts = Strengths[NonNegative]
-Counts = Strengths[Annotated[Natural, Field(le=10**6)]]
-Halvings = Strengths[Annotated[Natural, Field(le=16)]]
-Shares = Strengths[Annotated[NonNegative, Field(le=1)]]
+KINDS: dict[str, Any] = {
+    "amounts": Amounts,
+    "counts": Strengths[Annotated[Natural, Field(le=10**6)]],
+    "halvings": Strengths[Annotated[Natural, Field(le=16)]],
+    "shares": Strengths[Annotated[NonNegative, Field(le=1)]],
+}
 
 
-class TraceDefences(Section):
-    gaussian: Amounts
-    laplace: Amounts
-    spatial: Amounts
-    temporal: Counts
-    smoothing: Counts
+def _strengths(name: str, only: str | None = None) -> type[Section]:
+    """A key for each defence in the catalogue. One that the defaults file lacks is off."""
+    keys: dict[str, Any] = {
+        key_of(defence): (KINDS[info.strengths], [])
+        for defence, info in DEFENCES.items()
+        if only in (None, info.surface)
+    }
+    return create_model(name, __base__=Section, **keys)
 
 
-class LenslessDefences(TraceDefences):
-    mask: Counts
-    sensor_noise: Shares
-    sensor_binning: Halvings
-    shared_key: Shares
-    person_key: Shares
-    session_key: Shares
-    frame_key: Shares
-    bottleneck: Halvings
-    noise: Amounts
-    erasure: Counts
-    adversarial: Amounts
-    rotation: Amounts
-    token_grid: Halvings
+LenslessDefences = _strengths("LenslessDefences")
+TraceDefences = _strengths("TraceDefences", only="gaze")
 
 
 class OwnDefence(Section):
@@ -59,7 +53,7 @@ class OwnDefence(Section):
     strengths: Amounts = Field(default_factory=list)
     variants: dict[Positive, dict[str, Any]] = Field(default_factory=dict)  # by strength
     files: list[str] = Field(default_factory=list)
-    delay: NonNegative = 0
+    delay: NonNegative = 0.0
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
@@ -75,6 +69,6 @@ class Defences(Section):
     further_attackers: list[Attacker]
     seed: Natural
     adversary: Schedule
-    lensless: LenslessDefences
-    streams: TraceDefences
+    lensless: LenslessDefences  # type: ignore[valid-type]
+    streams: TraceDefences  # type: ignore[valid-type]
     own: dict[str, OwnDefence]

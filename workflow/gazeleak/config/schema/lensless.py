@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from gazeleak.config.readers import FRAME_READERS
 from gazeleak.config.schema.base import (
     Auto,
     Count,
@@ -27,7 +28,7 @@ Shift = Annotated[Whole, Field(ge=-1000, le=1000)]
 
 
 class Frames(Source):
-    source: Literal["synthetic", "manifest", "folders", "openeds2020", "openeds2019", "mpiigaze"]
+    source: Literal[*FRAME_READERS]  # type: ignore[valid-type]
 
 
 class SyntheticEyes(Section):

@@ -45,6 +45,15 @@ class Archive(Section):
     example_figures: bool
 
 
+class OwnFigure(Section):
+    path: str
+    caption: str = ""
+
+
+class Report(Section):
+    figures: dict[str, OwnFigure]  # by title
+
+
 class Config(Section):
     name: Annotated[str, AfterValidator(_folder_name)]
     results_dir: Annotated[str, AfterValidator(_folder)]
@@ -57,4 +66,5 @@ class Config(Section):
     statistics: Statistics
     budget: Budget
     defences: Defences
+    report: Report
     archive: Archive

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from gazeleak.config.readers import RECORDING_READERS
 from gazeleak.config.schema.base import (
     Auto,
     Count,
@@ -25,7 +26,7 @@ GazeFrame = Literal["head", "world", "level"]
 
 
 class Recordings(Source):
-    source: Literal["synthetic", "manifest", "gear", "eyenavgs", "gazebasevr", "holoassist"]
+    source: Literal[*RECORDING_READERS]  # type: ignore[valid-type]
 
 
 class SyntheticStreams(Section):

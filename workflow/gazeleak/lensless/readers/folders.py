@@ -7,7 +7,7 @@ from gazeleak.audit.samples import LEVELS, lookalikes
 from gazeleak.io.errors import bad_input
 from gazeleak.io.frame_folders import is_image, walk
 from gazeleak.io.notes import named
-from gazeleak.lensless.listing import Listing, frame_table
+from gazeleak.lensless.readers.listing import Listing, frame_table
 
 LAYOUT = "Lay the images out as person/image or person/session/image"
 

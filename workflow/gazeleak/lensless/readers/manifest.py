@@ -17,7 +17,7 @@ from gazeleak.io.errors import InputError, Problems, bad_input, nearest, raise_a
 from gazeleak.io.numbers import SENTINELS, read_counts, read_degrees, read_measured, read_order
 from gazeleak.io.ordering import natural_key
 from gazeleak.io.tables import Table, read_table
-from gazeleak.lensless.listing import Listing
+from gazeleak.lensless.readers.listing import Listing
 from gazeleak.lensless.samples import GAZE, ROLES
 
 REQUIRED = ("path", "person")

@@ -8,10 +8,10 @@ import numpy as np
 
 from gazeleak import angles
 from gazeleak.config.schema.sources import MpiiGaze
-from gazeleak.io.errors import InputError, bad_input, raise_all
+from gazeleak.io.errors import Problems, bad_input, raise_all
 from gazeleak.io.folders import files_in
 from gazeleak.io.mpiigaze import EYES, page_of, read_day
-from gazeleak.lensless.listing import Listing, frame_table
+from gazeleak.lensless.readers.listing import Listing, frame_table
 from gazeleak.lensless.samples import GAZE
 
 
@@ -21,12 +21,10 @@ def read(root: Path, settings: MpiiGaze) -> Listing:
         cause = "it does not hold one set of files named like Data/Normalized/p00/day01.mat"
         raise bad_input(root, cause, "Name the folder that does")
     rows: list[dict[str, Any]] = []
-    problems = []
+    problems = Problems()
     for name in names:
-        try:
+        with problems.kept():
             rows += _frames(root, name, settings)
-        except InputError as problem:
-            problems.append(problem)
     raise_all(problems)
     notes = []
     if settings.frames_per_day:

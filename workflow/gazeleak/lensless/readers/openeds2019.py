@@ -5,7 +5,7 @@ from pathlib import Path
 from gazeleak.config.schema.sources import OpenEds2019
 from gazeleak.io.errors import bad_input
 from gazeleak.io.frame_folders import images_2019, subset_2019
-from gazeleak.lensless.listing import Listing, frame_table
+from gazeleak.lensless.readers.listing import Listing, frame_table
 
 
 def read(root: Path, settings: OpenEds2019) -> Listing:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from gazeleak.audit.samples import lookalikes, refuse_partly_known
 from gazeleak.config.schema.sources import OpenEds2020
-from gazeleak.io.errors import InputError, bad_input, raise_all
+from gazeleak.io.errors import Problems, bad_input, raise_all
 from gazeleak.io.frame_folders import (
     choose_clips,
     clip_folder,
@@ -20,7 +20,7 @@ from gazeleak.io.frame_folders import (
 from gazeleak.io.notes import named
 from gazeleak.io.numbers import read_counts
 from gazeleak.io.tables import read_headerless
-from gazeleak.lensless.listing import Listing, frame_table
+from gazeleak.lensless.readers.listing import Listing, frame_table
 from gazeleak.lensless.readers.manifest import gaze_vectors
 from gazeleak.lensless.samples import GAZE
 
@@ -33,12 +33,10 @@ CLIPS_AS_PEOPLE = (
 def read(root: Path, settings: OpenEds2020) -> Listing:
     clips, notes = choose_clips(root, settings), []
     rows: list[dict[str, Any]] = []
-    problems = []
+    problems = Problems()
     for clip in clips:
-        try:
+        with problems.kept():
             rows += _frames(root, clip)
-        except InputError as problem:
-            problems.append(problem)
     raise_all(problems)
     frames = frame_table(rows)
     if unlabelled := list(frames.loc[frames["gaze_z"].isna(), "recording"].unique()):

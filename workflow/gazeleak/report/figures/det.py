@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from gazeleak.report.bars import add_legend
-from gazeleak.report.canvas import new_figure, not_available
+from gazeleak.report.canvas import not_available, side_by_side
 from gazeleak.report.sources import Sources
 from gazeleak.report.wording import sharing, title
 
@@ -25,15 +25,14 @@ def draw(sources: Sources) -> Figure:
     curves, rates = sources.table("det"), sources.table("verification")
     if curves.empty:
         return not_available("verification needs its surfaces, and two groups of two people")
-    surfaces, protocols = list(curves["surface"].unique()), curves.groupby("protocol", sort=False)
+    surfaces = list(curves["surface"].unique())
     at = (
         rates[rates["group"] == "evaluation"]
         .set_index(["protocol", "surface", "metric"])["value"]
         .to_dict()
     )
-    figure = new_figure(3.9)
-    panels = figure.subplots(1, protocols.ngroups, sharey=True, squeeze=False)[0]
-    for panel, (protocol, points) in zip(panels, protocols, strict=True):
+    figure, panels = side_by_side(curves, "protocol", 3.9, sharey=True)
+    for panel, protocol, points in panels:
         for (surface, group), curve in points.groupby(["surface", "group"], sort=False):
             style = f"C{surfaces.index(surface)}{LINES[str(group)]}"
             errors = _deviate(curve["false_accept"]), _deviate(curve["false_reject"])
@@ -48,6 +47,6 @@ def draw(sources: Sources) -> Figure:
         panel.set(xlim=(low, high), ylim=(low, high), aspect="equal", xlabel="False accepts (%)")
         panel.set_title(f"{protocol}\n{sharing(points)}")
         panel.grid()
-    panels[0].set_ylabel("False rejects (%)")
+    figure.axes[0].set_ylabel("False rejects (%)")
     add_legend(figure, columns=3)
     return figure

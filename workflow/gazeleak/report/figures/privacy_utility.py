@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from gazeleak.config.protocols import is_rotated
 from gazeleak.config.surfaces import SURFACES
 from gazeleak.report.bars import add_legend
-from gazeleak.report.canvas import draw_cross, new_figure, not_available
+from gazeleak.report.canvas import draw_cross, not_available, side_by_side
 from gazeleak.report.sources import Sources
 from gazeleak.report.wording import (
     NO_ATTACKS,
@@ -32,10 +32,8 @@ def draw(sources: Sources) -> Figure:
     if points.empty:
         return not_available("no gaze model could be trained and tested on these data")
     surfaces = list(points["surface"].unique())
-    protocols = points.groupby("protocol", sort=False)
-    figure = new_figure(3.3)
-    panels = figure.subplots(1, protocols.ngroups, sharex=True, sharey=True, squeeze=False)[0]
-    for panel, (_, rows) in zip(panels, protocols, strict=True):
+    figure, panels = side_by_side(points, "protocol", 3.3, sharex=True, sharey=True)
+    for panel, _, rows in panels:
         for row in rows.to_dict("records"):
             x = [row[f"{key}_error"] for key in ("value", "low", "high")]
             y = [100 * row[key] for key in ("value", "low", "high")]
@@ -46,6 +44,6 @@ def draw(sources: Sources) -> Figure:
         title = protocol_title(rows)
         panel.set(title=title, xlabel="Gaze error (degrees)", ylim=(0, 103))
         panel.grid()
-    panels[0].set_ylabel(f"Top-1 (%), {attacker_label(points['attacker'].iloc[0])}")
+    figure.axes[0].set_ylabel(f"Top-1 (%), {attacker_label(points['attacker'].iloc[0])}")
     add_legend(figure, columns=3)
     return figure

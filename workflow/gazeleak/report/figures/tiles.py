@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from gazeleak.report.bars import add_legend
-from gazeleak.report.canvas import new_figure, not_available
+from gazeleak.report.canvas import not_available, side_by_side
 from gazeleak.report.sources import Sources
 from gazeleak.report.wording import attacker_label, sharing, title
 
@@ -13,10 +13,8 @@ def draw(sources: Sources) -> Figure:
     table = sources.table("tiles").sort_values("window", kind="stable")
     if table.empty:
         return not_available("the data give no gaze outputs to tile")
-    surfaces = table.groupby("surface", sort=False)
-    figure = new_figure(2.7)
-    panels = figure.subplots(1, surfaces.ngroups, sharey=True, squeeze=False)[0]
-    for panel, (surface, attacks) in zip(panels, surfaces, strict=True):
+    figure, panels = side_by_side(table, "surface", 2.7, sharey=True)
+    for panel, surface, attacks in panels:
         for number, (attacker, rows) in enumerate(attacks.groupby("attacker", sort=False)):
             colour, windows = f"C{number}", rows["window"]
             ends = 100 * rows["low"], 100 * rows["high"]
@@ -32,7 +30,7 @@ def draw(sources: Sources) -> Figure:
         panel.set(title=f"{title(surface)}\n{sharing(attacks)}", xlabel="Frames per tile, T")
         panel.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
         panel.grid()
-    panels[0].set_ylabel("Top-1 identification (%)")
-    panels[0].set_ylim(bottom=0)
+    figure.axes[0].set_ylabel("Top-1 identification (%)")
+    figure.axes[0].set_ylim(bottom=0)
     add_legend(figure)
     return figure

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from gazeleak.config.surfaces import LOGGED, SURFACES
 from gazeleak.report.bars import add_legend
-from gazeleak.report.canvas import draw_cross, new_figure, not_available
+from gazeleak.report.canvas import draw_cross, not_available, side_by_side
 from gazeleak.report.sources import Sources
 from gazeleak.report.wording import (
     NO_ACTIONS,
@@ -22,10 +22,8 @@ def draw(sources: Sources) -> Figure:
     if utility.empty or leakage.empty:
         return not_available(NO_ACTIONS if utility.empty else NO_ATTACKS)
     actions = utility[utility["metric"] == "top1"].set_index("surface")
-    protocols = leakage.groupby("protocol", sort=False)
-    figure = new_figure(3.3)
-    panels = figure.subplots(1, protocols.ngroups, sharex=True, sharey=True, squeeze=False)[0]
-    for panel, (_, rows) in zip(panels, protocols, strict=True):
+    figure, panels = side_by_side(leakage, "protocol", 3.3, sharex=True, sharey=True)
+    for panel, _, rows in panels:
         for _, row in rows.iterrows():
             representation = row["surface"].removesuffix("_embedding")
             action = actions.loc[representation]
@@ -41,7 +39,7 @@ def draw(sources: Sources) -> Figure:
             title=protocol_title(rows), xlabel="Action, top-1 under segments (%)", xlim=(0, 103)
         )
         panel.grid()
-    panels[0].set_ylim(bottom=0)
-    panels[0].set_ylabel("Person, top-1 (%)\nhighest of all attackers")
+    figure.axes[0].set_ylim(bottom=0)
+    figure.axes[0].set_ylabel("Person, top-1 (%)\nhighest of all attackers")
     add_legend(figure, columns=3)
     return figure

@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from gazeleak.report.canvas import new_figure, not_available
+from gazeleak.report.canvas import not_available, side_by_side
 from gazeleak.report.sources import Sources
 
 MODELS = {"mae": "MAE", "gspl": "GSPL", "bottleneck": "Bottleneck"}
@@ -15,10 +15,8 @@ def draw(sources: Sources) -> Figure:
     table = sources.table("training")
     if table.empty:
         return not_available("no encoder could be trained on these data")
-    phases = table.groupby(["model", "phase"], sort=False)
-    figure = new_figure(2.4)
-    panels = figure.subplots(1, phases.ngroups, squeeze=False)[0]
-    for panel, (_, rows) in zip(panels, phases, strict=True):
+    figure, panels = side_by_side(table, ["model", "phase"], 2.4)
+    for panel, _, rows in panels:
         first, kept = rows.iloc[0], rows[rows["kept"] == "yes"]
         panel.plot(rows["epoch"], rows["training"], ".-", label="training people")
         panel.plot(rows["epoch"], rows["validation"], ".-", label="validation people")
@@ -30,5 +28,5 @@ def draw(sources: Sources) -> Figure:
         panel.set(title=title, xlabel="Epoch", ylabel=LOSSES[first["loss"]])
         panel.set_ylim(0, 1.05 * panel.get_ylim()[1])
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure

@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from gazeleak.report.bars import add_legend, draw_rates
-from gazeleak.report.canvas import new_figure, not_available
+from gazeleak.report.canvas import not_available, side_by_side
 from gazeleak.report.sources import Sources
 from gazeleak.report.wording import METRICS, NO_ACTIONS
 
@@ -13,10 +13,8 @@ def draw(sources: Sources) -> Figure:
     if utility.empty:
         return not_available(NO_ACTIONS)
     surfaces = list(utility["surface"].unique())
-    metrics = utility.groupby("metric", sort=False)
-    figure = new_figure(1.9)
-    panels = figure.subplots(1, metrics.ngroups, sharey=True, squeeze=False)[0]
-    for panel, (metric, rows) in zip(panels, metrics, strict=True):
+    figure, panels = side_by_side(utility, "metric", 1.9, sharey=True)
+    for panel, metric, rows in panels:
         draw_rates(panel, rows, surfaces, ["mean over seeds"] * len(rows), floor="baseline")
         panel.set_xlabel(f"Action, {METRICS[str(metric)]} (%)")
     add_legend(figure)

@@ -16,8 +16,9 @@ from gazeleak.io.folders import files_in
 from gazeleak.io.numbers import read_flags, read_numbers, without_sentinels
 from gazeleak.io.tables import Table, read_headerless
 from gazeleak.io.text import read_text
-from gazeleak.streams import clocks, geometry
-from gazeleak.streams.corpus import NO_STREAM, Corpus, Stream, Track, listing
+from gazeleak.streams import geometry
+from gazeleak.streams.cleaning import clocks
+from gazeleak.streams.readers.corpus import NO_STREAM, Corpus, Stream, Track, listing
 
 BASIS = geometry.basis(["forward", "left", "up"])
 DIRECTION = ["direction_x", "direction_y", "direction_z"]
@@ -36,7 +37,7 @@ NOTES = {
 
 def read_holoassist(folder: Path, settings: HoloAssist) -> Corpus:
     """A video whose files were not downloaded is left out, as a recording without gaze."""
-    if not files_in(folder, "holoassist"):
+    if not any("/" in name for name in files_in(folder, "holoassist")):
         raise bad_input(
             folder,
             "it is not a folder with <video>/Export_py/Eyes/Eyes_sync.txt",
@@ -111,7 +112,7 @@ def _events(video: dict[str, Any], identity: str, path: Path) -> Iterator[dict[s
 def _annotations_path(folder: Path, settings: HoloAssist) -> Path:
     if settings.annotations:
         return Path(settings.annotations)
-    found = files_in(folder, "holoassist_annotations")
+    found = [name for name in files_in(folder, "holoassist") if "/" not in name]
     if len(found) != 1:
         raise bad_input(
             folder,

@@ -15,8 +15,8 @@ from gazeleak.config.schema.streams import StreamFormat
 from gazeleak.io.errors import InputError, Problems, bad_input, raise_all
 from gazeleak.io.numbers import read_measured, seconds_per_unit
 from gazeleak.io.tables import MISSING, Table, read_table
-from gazeleak.streams.corpus import Corpus, Loader, Stream, listing, load_files
-from gazeleak.streams.stream_files import read_stream
+from gazeleak.streams.readers.corpus import Corpus, Loader, Stream, listing, load_files
+from gazeleak.streams.readers.stream_files import read_stream
 
 REQUIRED = ("path", "person")
 OPTIONAL = ("action", "session", "recording", "head_path", "start", "end")

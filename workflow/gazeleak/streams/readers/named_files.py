@@ -9,7 +9,7 @@ from gazeleak.config.schema.streams import StreamFormat
 from gazeleak.io.errors import bad_input
 from gazeleak.io.folders import files_in
 from gazeleak.io.notes import named
-from gazeleak.streams.corpus import Corpus, listing
+from gazeleak.streams.readers.corpus import Corpus, listing
 from gazeleak.streams.readers.manifest import mapped_loader
 
 GEAR = StreamFormat(

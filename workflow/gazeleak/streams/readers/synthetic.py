@@ -10,7 +10,7 @@ from gazeleak import angles, draws
 from gazeleak.arrays import FloatArray
 from gazeleak.config.schema.streams import SyntheticStreams
 from gazeleak.streams import geometry
-from gazeleak.streams.corpus import Corpus, Stream, Track, listing
+from gazeleak.streams.readers.corpus import Corpus, Stream, Track, listing
 
 RATE = 60.0
 BLINK_SECONDS = 0.2

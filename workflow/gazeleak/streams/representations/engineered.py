@@ -12,7 +12,7 @@ import numpy as np
 
 from gazeleak import angles
 from gazeleak.arrays import Array, BoolArray, FloatArray, IntArray
-from gazeleak.streams.motion import Motion
+from gazeleak.streams.representations.motion import Motion
 
 MIN_FIXATION = 0.06  # seconds
 

@@ -8,7 +8,7 @@ import numpy as np
 from gazeleak import angles
 from gazeleak.arrays import FloatArray
 from gazeleak.streams.geometry import present
-from gazeleak.streams.motion import Motion
+from gazeleak.streams.representations.motion import Motion
 
 BLUR = 0.75  # pixels
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gazeleak.arrays import FloatArray
 from gazeleak.streams.geometry import present
-from gazeleak.streams.motion import Motion
+from gazeleak.streams.representations.motion import Motion
 
 EYE = ["eye_x", "eye_y", "eye_z", "eye_valid"]
 HEAD = ["head_x", "head_y", "head_z", "head_roll"]  # where it faces, and the height of its right

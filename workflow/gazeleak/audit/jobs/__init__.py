@@ -1,0 +1,1 @@
+"""The jobs that attack surfaces and measure the attacks."""

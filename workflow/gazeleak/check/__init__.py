@@ -1,1 +1,0 @@
-"""`gazeleak check`: the pipeline's own checks, and what a run would make of the input."""

@@ -1,0 +1,1 @@
+"""The work behind `gazeleak audit` and `gazeleak check`."""

@@ -1,0 +1,55 @@
+"""Run a plan's checks in a scratch folder, and print what they found."""
+
+import logging
+import tempfile
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from gazeleak.commands.check_summary import describe
+from gazeleak.config.load import load_files
+from gazeleak.io.errors import InputError, Problems, raise_all
+from gazeleak.plan.disk import disk_notice, jobs_of, work_table
+from gazeleak.plan.graph import Node
+from gazeleak.plan.loading import load_plan
+
+WIDTH = 100
+
+
+def check(files: Sequence[Path]) -> None:
+    """What passed is described even if something else did not. No result is written."""
+    config, problems = load_files(files), Problems()
+    with tempfile.TemporaryDirectory() as scratch:
+        plan = load_plan(config.model_copy(update={"results_dir": scratch}))
+        nodes = jobs_of(plan, "all", "controls", "defences")
+        checks = [node for node in nodes if node.task.is_check and not _downloads(node)]
+        lines = list(describe(list(_run(checks, problems)), config))
+    if not problems:
+        plan = load_plan(config)
+        lines += ["", *work_table(plan), "", disk_notice(plan), "No error was found."]
+    for line in lines:
+        indent = " " * (len(line) - len(line.lstrip()) + 2)
+        print(textwrap.fill(line, WIDTH, subsequent_indent=indent, break_on_hyphens=False))
+    raise_all(problems)
+
+
+def _downloads(node: Node) -> bool:
+    return node.rule.name == "fetch_resnet" and node.task.context["path"] is None
+
+
+def _run(checks: Sequence[Node], problems: list[InputError]) -> Iterator[Node]:
+    """The checks that pass. One that reads what a failed one would have written must wait."""
+    log = logging.getLogger("gazeleak")
+    level = log.level
+    log.setLevel(logging.ERROR)  # their notes are printed with the summary
+    try:
+        for node in checks:
+            if all(Path(earlier.stamp).exists() for earlier in node.before):
+                try:
+                    node.job().finish()
+                except InputError as problem:
+                    problems.append(problem)
+                else:
+                    yield node
+    finally:
+        log.setLevel(level)

@@ -1,1 +1,0 @@
-"""One thin entry point per rule: read, call, write."""

@@ -1,0 +1,1 @@
+"""Defences of the study's optics and surfaces, and the jobs that sweep them."""

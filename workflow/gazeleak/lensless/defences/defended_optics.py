@@ -1,0 +1,116 @@
+"""Measurements through other optics: another mask, a worse sensor, or a key in the mask."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gazeleak import draws
+from gazeleak.arrays import FloatArray
+from gazeleak.config.defences import CONTROL, KEYS, key_of
+from gazeleak.config.schema.lensless import Reconstruction, Resizing
+from gazeleak.io.errors import UnsupportedError
+from gazeleak.io.images import to_grey
+from gazeleak.io.progress import progress
+from gazeleak.lensless.optics.camera import Camera
+from gazeleak.lensless.optics.masks import spots
+from gazeleak.lensless.optics.reconstruction import Reconstructor
+from gazeleak.lensless.optics.resampling import resize
+from gazeleak.lensless.samples import read_frames
+from gazeleak.lensless.surfaces.preprocess import IMAGENET_MEAN, IMAGENET_SD, to_tensor
+
+KEY_SPOTS = 30
+KEYED_BY = {
+    "person_key": ["person"],
+    "session_key": ["person", "session"],
+    "frame_key": ["sample_id"],
+}
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The main run's optics and preprocessing."""
+
+    root: Path
+    psf: FloatArray
+    sensor: tuple[int, int]
+    noise: float
+    noise_seed: int
+    size: int
+    resizing: Resizing
+    reconstruction: Reconstruction
+    seed: int  # of masks and keys
+
+
+def measure(
+    samples: pd.DataFrame, bench: Bench, defence: str, strength: float, knows_key: bool = True
+) -> tuple[FloatArray, FloatArray]:
+    """Each sample as the surface `lensless`, and as `reconstruction` with its own PSF.
+
+    Whoever lacks the key reconstructs with the PSF that it was mixed into.
+    Under the control, each sample shows the eye of another, so that only its key is its own.
+    """
+    noise = min(1.0, float(np.hypot(bench.noise, strength * (defence == "sensor_noise"))))
+    keys, psf_of = _keys(samples, defence), _psfs(bench, defence, strength)
+
+    @lru_cache(maxsize=1 if defence != CONTROL else None)
+    def optics(key: str) -> tuple[Camera, Reconstructor]:
+        psf = psf_of(key)
+        scene = Reconstructor(psf if knows_key else bench.psf, bench.sensor, bench.reconstruction)
+        return Camera(psf, bench.sensor, noise), scene
+
+    ids, rows = samples["sample_id"].tolist(), np.arange(len(samples))
+    if defence == CONTROL:
+        rows = np.argsort(draws.uniform_for(ids, bench.seed, "shuffled eyes"))
+    measured = np.empty((len(ids), 3 * bench.size**2), np.float32)
+    scenes = np.empty((len(ids), bench.size**2), np.float32)
+    frames = progress(read_frames(samples, bench.root), f"{defence} {strength:g}", len(ids))
+    for row, frame in zip(rows, frames, strict=True):
+        camera, scene = optics(keys[row])
+        light = camera.measure(to_grey(frame), draws.generator(bench.noise_seed, "noise", ids[row]))
+        if defence == "sensor_binning":
+            height, width = (max(1, round(side / 2**strength)) for side in camera.shape)
+            light = resize(light, height, width)
+        light = resize(camera.levels.decode(camera.levels.encode(light)), *camera.shape)
+        measured[row] = to_tensor(light, bench.size, bench.resizing).ravel()
+        scenes[row] = to_tensor(scene(light), bench.size, bench.resizing)[0].ravel()
+    return measured, scenes
+
+
+def reconstruct(
+    tensors: FloatArray,
+    psf: FloatArray,
+    sensor: tuple[int, int],
+    settings: Reconstruction,
+    resizing: Resizing,
+) -> FloatArray:
+    """From rows of the surface `lensless`, which are enlarged to the sensor's size again."""
+    size, scene = math.isqrt(tensors.shape[1] // 3), Reconstructor(psf, sensor, settings)
+    lights = (row.reshape(3, size, size) * IMAGENET_SD + IMAGENET_MEAN for row in tensors)
+    shape = sensor[1], sensor[0]
+    return np.stack(
+        [to_tensor(scene(resize(light, *shape)), size, resizing)[0].ravel() for light in lights]
+    )
+
+
+def _keys(samples: pd.DataFrame, defence: str) -> list[str]:
+    columns = KEYED_BY.get(key_of(defence), [])
+    if samples[columns].isna().any(axis=None):
+        raise UnsupportedError("the frames name no sessions to give keys to")
+    return [draws.digest(*names) for names in samples[columns].to_numpy().tolist()]
+
+
+def _psfs(bench: Bench, defence: str, strength: float) -> Callable[[str], FloatArray]:
+    shape = bench.psf.shape[1], bench.psf.shape[2]
+    if defence == "mask" and strength:
+        return lambda _: spots(int(strength), shape, draws.generator(bench.seed, "mask"))
+    if key_of(defence) in KEYS:
+        return lambda key: (
+            (1 - strength) * bench.psf
+            + strength * spots(KEY_SPOTS, shape, draws.generator(bench.seed, "key", key))
+        )
+    return lambda _: bench.psf

@@ -1,0 +1,1 @@
+"""The lensless study's jobs."""

@@ -1,0 +1,90 @@
+"""What the gaze models share: a body whose output is a surface, and a head that reads gaze."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from gazeleak.arrays import IntArray
+from gazeleak.io.tensors import Rows
+from gazeleak.training.loop import batches_of
+
+HEAD_WIDTH = 64
+HEAD_GAIN = 0.2  # gaze vectors vary by about this much
+
+
+class Standardise(nn.Module):
+    """Subtracts the training people's mean input, and divides by their deviation from it."""
+
+    mean: torch.Tensor
+    sd: torch.Tensor
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(shape))
+        self.register_buffer("sd", torch.ones(shape))
+
+    def fit(self, inputs: Rows, rows: IntArray) -> None:
+        total = squares = np.zeros(self.mean.shape)
+        for batch in batches_of(rows, 256):
+            values = inputs[batch].astype(np.float64)
+            total, squares = total + values.sum(axis=0), squares + np.square(values).sum(axis=0)
+        mean = total / len(rows)
+        sd = np.sqrt(np.maximum(squares / len(rows) - mean**2, 0))
+        self.mean.copy_(torch.from_numpy(mean))
+        # The floor keeps pixels that light barely reaches from being blown up into pure noise.
+        self.sd.copy_(torch.from_numpy(np.maximum(sd, 0.1 * sd.mean() + 1e-8)))
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return (inputs - self.mean) / self.sd
+
+
+class GazeModel(nn.Module):
+    mean_gaze: torch.Tensor
+
+    def __init__(
+        self,
+        shape: tuple[int, ...],
+        body: nn.Module,
+        head: nn.Module,
+        run_body: Callable[[nn.Module, torch.Tensor], torch.Tensor] = nn.Module.__call__,
+    ) -> None:
+        super().__init__()
+        self.run_body = run_body
+        self.standardise, self.body, self.head = Standardise(shape), body, head
+        self.register_buffer("mean_gaze", torch.tensor([0.0, 0.0, 1.0]))
+
+    def forward(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The surface (n, width) and unit gaze (n, 3)."""
+        features = self.run_body(self.body, self.standardise(inputs)).float()
+        with torch.autocast(inputs.device.type, enabled=False):  # bfloat16 is too coarse for angles
+            gaze = self.mean_gaze + HEAD_GAIN * self.head(features)
+        return features, nn.functional.normalize(gaze, dim=1)
+
+
+def build_gspl(shape: tuple[int, ...], architecture: Mapping[str, Any]) -> GazeModel:
+    """Strided convolutions, then the bottleneck. It keeps a coarse map: position is the signal."""
+    layers: list[nn.Module] = []
+    channels, side = shape[0], shape[1]
+    for wider in architecture["channels"]:
+        layers += [
+            nn.Conv2d(channels, wider, 3, 2, 1, bias=False),
+            nn.BatchNorm2d(wider),
+            nn.GELU(),
+        ]
+        channels, side = wider, (side + 1) // 2
+    return _narrowed(shape, [*layers, nn.Flatten()], channels * side**2, architecture["width"])
+
+
+def build_bottleneck(shape: tuple[int, ...], architecture: Mapping[str, Any]) -> GazeModel:
+    """The same bottleneck and head, on the frozen backbone's embedding."""
+    return _narrowed(shape, [], shape[0], architecture["width"])
+
+
+def _narrowed(shape: tuple[int, ...], front: list[nn.Module], inputs: int, width: int) -> GazeModel:
+    """The layers in `front`, which give `inputs` values, then the bottleneck and its head."""
+    funnel = nn.Linear(inputs, 2 * HEAD_WIDTH), nn.GELU(), nn.Linear(2 * HEAD_WIDTH, width)
+    head = nn.Sequential(nn.Linear(width, HEAD_WIDTH), nn.GELU(), nn.Linear(HEAD_WIDTH, 3))
+    return GazeModel(shape, nn.Sequential(*front, *funnel), head)

@@ -1,0 +1,1 @@
+"""The lensless camera: its PSF, its measurements, and their reconstruction."""

@@ -1,0 +1,1 @@
+"""What the study stores of each frame."""

@@ -1,0 +1,1 @@
+"""What the rules share: settings, costs and fingerprints. Nothing here imports NumPy."""

@@ -1,0 +1,1 @@
+"""The jobs that describe, draw and typeset results."""

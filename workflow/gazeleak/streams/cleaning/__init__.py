@@ -1,0 +1,1 @@
+"""From a recorded file to clean segments on an even clock."""

@@ -1,0 +1,1 @@
+"""Defences of released streams, and the job that sweeps them."""

@@ -1,0 +1,1 @@
+"""The streams study's jobs."""

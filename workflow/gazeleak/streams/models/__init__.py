@@ -1,0 +1,1 @@
+"""The matched encoders, and their two tasks."""
