@@ -17,6 +17,9 @@ BENCHMARKS = {
     "probes-3": ("speed_probes", "gaze", 3),
     "training": ("speed_training", "default_size", 2),
     "training-224": ("speed_training", "papers_size", 2),
+    "gru": ("speed_layers", "gru", 2),
+    "gru-long": ("speed_layers", "long_gru", 2),
+    "adam": ("speed_layers", "adam", 2),
     "features": ("speed_features", "features", 3),
 }
 POOLS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"]
