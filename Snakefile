@@ -91,7 +91,7 @@ rule prune:
     params:
         results=PLAN.folder,
     shell:
-        "python -m gazeleak.jobs.prune {params.results:q} 2>&1 | tee {log:q}"
+        f"{LAUNCH} gazeleak.plan.prune {{params.results:q}} {TO_LOG}"
 
 
 rule budget:
