@@ -17,6 +17,7 @@ from gazeleak.io import arrays as array_files
 from gazeleak.io.errors import InputError
 from gazeleak.io.images import to_grey
 from gazeleak.lensless.optics.psf import make_psf
+from gazeleak.lensless.optics.psf_files import BYTE_PAIRS, doubts_about, read_psf
 from gazeleak.lensless.readers import folders, manifest
 from gazeleak.lensless.readers.index import check_images
 from gazeleak.lensless.samples import GAZE, read_frames
@@ -173,3 +174,16 @@ def test_a_bad_array_is_refused_and_never_unpickled(
     with pytest.raises(InputError, match=f"{name}: .*{words}"):
         psf_of(defaults, tmp_path / name)
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_dng_gives_its_raw_image_and_never_its_preview(tmp_path):
+    raw = np.random.default_rng(0).integers(0, 4096, (32, 48), np.uint16)
+    version = [(50706, "B", 4, (1, 4, 0, 0), True)]
+    with tifffile.TiffWriter(tmp_path / "psf.dng") as file:
+        file.write(np.zeros((2, 5, 3), np.uint8), subifds=1, subfiletype=1, extratags=version)
+        file.write(raw, photometric="cfa")
+    np.testing.assert_array_equal(read_psf(tmp_path / "psf.dng"), raw)
+    np.savez(tmp_path / "psf.npz", dark=raw * 0, psf=raw)
+    np.testing.assert_array_equal(read_psf(tmp_path / "psf.npz"), raw)
+    assert doubts_about(raw.view(np.uint8)) == [BYTE_PAIRS]
+    assert BYTE_PAIRS not in doubts_about((raw // 16).astype(np.uint8))

@@ -137,15 +137,20 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 def _tiff_page(path: Path, tiff: tifffile.TiffFile, number: int) -> Array:
-    page = tiff.pages[number].aspage()
+    page, kinds = tiff.pages[number].aspage(), tifffile.PHOTOMETRIC
+    raw = kinds.CFA, kinds.LINEAR_RAW
+    if page.is_dng:  # whose first picture is mostly a small preview
+        inside = [each.aspage() for each in (page, *(page.pages or ()))]
+        if not (raws := [each for each in inside if each.photometric in raw]):
+            raise bad_input(path, "it is a DNG file without its raw image", "Save it again")
+        page = max(raws, key=lambda each: each.size)
     check_size(path, page.imagewidth, page.imagelength)
     if page.nbytes > MAX_BYTES:
         raise bad_input(path, "one page of it unpacks to more than 1 GiB", "Shrink it")
     ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))
     if max(ends) > tiff.filehandle.size:
         raise EOFError("its pixels run past the end of the file")
-    kinds = tifffile.PHOTOMETRIC
-    is_plain = page.photometric in (kinds.MINISBLACK, kinds.MINISWHITE, kinds.RGB)
+    is_plain = page.photometric in (kinds.MINISBLACK, kinds.MINISWHITE, kinds.RGB, *raw)
     if not is_plain or page.bitspersample < 8:
         return _pillow(path, number)  # palettes, other colour spaces, and few grey levels
     pixels = page.asarray()

@@ -21,6 +21,10 @@ COLOUR_MAPPED = (
     "The PSF looks like a colour-mapped picture of one, whose colours are not amounts of light. "
     "Use the capture itself, or its array as .npy or .mat."
 )
+BYTE_PAIRS = (
+    "The PSF looks like a camera's raw buffer, with each pixel split into two bytes. If it is, "
+    "save buffer.view(numpy.uint16) instead."
+)
 ONE_PIXEL = (
     "One pixel holds most of the PSF's light, as a hot pixel would. Measurements will look like "
     "the crops."
@@ -46,6 +50,11 @@ def read_psf(path: Path) -> Array:
 def doubts_about(stored: Array) -> list[str]:
     if _is_colour_mapped(stored):
         return [COLOUR_MAPPED]
+    if stored.dtype == np.uint8 and stored.ndim == 2 and stored.shape[1] % 2 == 0:
+        # A pixel's low byte runs through all values, and its high byte through few.
+        even, odd = (len(np.unique(stored[:, start::2])) for start in (0, 1))
+        if max(even, odd) > max(32, 4 * min(even, odd)):
+            return [BYTE_PAIRS]
     # Towards a true peak, ever fewer pixels are as bright. Clipping piles them up.
     low, peak = float(stored.min()), float(stored.max())
     clipped = int(np.sum(stored == stored.max()))
