@@ -20,6 +20,7 @@ BENCHMARKS = {
     "gru": ("speed_layers", "gru", 2),
     "gru-long": ("speed_layers", "long_gru", 2),
     "adam": ("speed_layers", "adam", 2),
+    "reading": ("speed_reading", "reading", 0.2),
     "features": ("speed_features", "features", 3),
 }
 POOLS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"]

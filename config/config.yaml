@@ -131,7 +131,7 @@ lensless:
 
 streams:
   enabled: auto
-  recordings: {source: synthetic, path: null}   # or manifest (a file); gear, eyenavgs, gazebasevr, holoassist (a folder)
+  recordings: {source: synthetic, path: null}   # or manifest (a file); stream_folders, gear, eyenavgs, gazebase, gazebasevr, holoassist (a folder)
 
   synthetic:            # the built-in generator
     people: 20
@@ -146,16 +146,25 @@ streams:
     session: 1.0        # the tracker's offset and noise
     seed: 0
 
-  format:               # of the stream files that a manifest names
-    time: time
+  format:               # of the stream files that a manifest or a folder holds; see docs/devices.md
+    device: auto        # auto: recognised from each file's header; none; or a name, such as neon
+    time: time          # numbers, or ISO dates with times
     time_unit: s        # s, ms, us, ns or ticks (100 ns)
-    gaze: [gaze_x, gaze_y, gaze_z]   # or two columns, yaw and pitch; or four, a quaternion's x, y, z, w
+    gaze: [gaze_x, gaze_y, gaze_z]   # or two columns; or a quaternion's x, y, z, w; or one that holds a vector
+    gaze_kind: auto     # three columns may be a point; two may be angles, tangent angles, pixels or shares
     gaze_frame: head    # head, world, or level: it turns with the head but never tilts
+    screen: null        # for pixels and shares: {pixels: [1920, 1080], size: [53, 30], distance: 60}
     valid: valid        # may be absent under this name
+    valid_codes: []     # the values of that column which mean valid, if not true and 1
+    min_confidence: null   # or the least value of that column which does
+    blink: null         # a column that is neither empty nor false during a blink
+    rows: {}            # only the rows with these values are read, as in {Sensor: Eye Tracker}
+    person: null        # a column that names the person, if not person, participant or subject
     head: [head_qx, head_qy, head_qz, head_qw]   # may be absent under these names; or three Euler angles
     euler_order: YXZ    # as in SciPy: capitals are intrinsic
     angle_unit: deg     # deg or rad
-    axes: [right, up, forward]   # where the file's x, y and z point
+    axes: [right, up, forward]   # where the file's x, y and z point; left or down mirrors an angle of gaze
+    head_axes: null     # the same for the head, if they differ
     eye: null           # a column that tells interleaved eyes apart
 
   holoassist:

@@ -197,4 +197,6 @@ def test_an_action_written_as_missing_is_no_class(tmp_path):
     (tmp_path / "m.csv").write_text("path,person,action\na,p,NA\nb,p,none\nc,p,Read\nd,p,read\n")
     corpus = read_manifest(tmp_path / "m.csv", settings().format)
     assert corpus.segments["action"].dropna().tolist() == ["none", "Read", "read"]
-    assert corpus.notes == ["«Read, read» differ only in case or in zeros, and count as different."]
+    assert corpus.notes == [
+        "«Read, read» differ only in case, spacing, accents or zeros, and count as different."
+    ]

@@ -179,7 +179,7 @@ def test_only_a_first_column_of_whole_numbers_is_readrs_index(table, tmp_path):
 
 def test_a_parquet_file_with_too_many_rows_is_refused_before_it_is_read(tmp_path, monkeypatch):
     pd.DataFrame({"person": ["a", "b"] * 6, "x": 0.5}).to_parquet(tmp_path / "t.parquet")
-    monkeypatch.setattr("gazeleak.table.cells.MAX_ROWS", 11)
+    monkeypatch.setattr("gazeleak.io.arrow_tables.MAX_ROWS", 11)
     monkeypatch.delattr("pyarrow.parquet.ParquetFile.read")
     with pytest.raises(InputError, match="over 11 rows"):
         read_data(tmp_path / "t.parquet", Choice())

@@ -21,6 +21,12 @@ MOST_ERRORS = 1000
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
+Device = Annotated[str | None, typer.Option(help="the tracker, if its header is not recognised")]
+Screen = Annotated[
+    str | None, typer.Option(help="its pixels, size and distance, as in 1920x1080,53x30,60")
+]
+Configfile = Annotated[Path | None, typer.Option(help="a config that maps the recordings")]
+
 
 @app.callback()
 def main() -> None:
@@ -56,11 +62,12 @@ def init(path: Annotated[Path, typer.Argument()] = Path("config.yaml")) -> None:
 @app.command()
 def check(
     configs: Annotated[list[Path] | None, typer.Argument(help="default: the built-in data")] = None,
+    plot: Annotated[Path | None, typer.Option(help="a PNG file for a few seconds of gaze")] = None,
 ) -> None:
     """Read a config's input without training: what it holds, every error, and the work ahead."""
     from gazeleak.commands.check import check as check_input  # too slow to import for every command
 
-    or_exit(check_input, configs or [], most=MOST_ERRORS)
+    or_exit(check_input, configs or [], plot, most=MOST_ERRORS)
 
 
 class _AuditCommand(TyperCommand):
@@ -85,7 +92,9 @@ def _columns(text: str) -> Any:
 
 @app.command(cls=_AuditCommand)
 def audit(
-    table: Annotated[Path, typer.Argument(help="CSV, xlsx or Parquet, with a row per sample")],
+    table: Annotated[
+        Path, typer.Argument(help="a table or array, or a manifest or folder of recordings")
+    ],
     out: Annotated[Path, typer.Option(help="the folder for leakage.csv and report.html")],
     person: Annotated[str | None, _column("person")] = None,
     session: Annotated[str | None, _column("session")] = None,
@@ -107,12 +116,19 @@ def audit(
     attacker: Annotated[
         list[str] | None, typer.Option(metavar="MODULE:FUNCTION", help="one of your own")
     ] = None,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="whose each row of an array is")
+    ] = None,
+    seconds: Annotated[float | None, typer.Option(help="of a recording, seen at once")] = None,
+    device: Device = None,
+    screen: Screen = None,
+    configfile: Configfile = None,
 ) -> None:
-    """Audit a table of embeddings, outputs or tokens.
+    """Audit embeddings, outputs or tokens, or recordings of gaze as they were logged.
 
     With a budget it exits with 0 if the rate is under it, 3 if over, and 4 if it cannot tell.
     """
-    from gazeleak.commands.audit import audit_file  # too slow to import for every command
+    from gazeleak.commands.audit import Reading, audit_file  # too slow for every command
     from gazeleak.table import auditing
     from gazeleak.table.columns import Choice
 
@@ -124,9 +140,30 @@ def audit(
         "time": time,
     }
     renamed = {role: column for role, column in roles.items() if column}
-    choice = Choice(renamed, columns or (), include or (), exclude or (), categorical or ())
+    choice = Choice(renamed, columns or (), include or (), exclude or (), categorical or (), labels)
     options = auditing.Options(budget, protocol, window, seeds, false_alarms, attacker or ())
-    raise typer.Exit(or_exit(audit_file, table, out, choice, options, background))
+    reading = Reading(seconds, device, screen, configfile)
+    raise typer.Exit(or_exit(audit_file, table, out, choice, options, background, reading))
+
+
+@app.command()
+def convert(
+    file: Annotated[Path, typer.Argument(help="one export of an eye tracker")],
+    out: Annotated[Path, typer.Option(help="the CSV file to write")],
+    device: Device = None,
+    screen: Screen = None,
+    head: Annotated[Path | None, typer.Option(help="a file with the head's pose")] = None,
+    rows: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="read only such rows")
+    ] = None,
+    configfile: Configfile = None,
+) -> None:
+    """Write a tracker's export as a standard stream file: time, yaw, pitch and the head's pose."""
+    from gazeleak.commands.convert import convert as write  # too slow to import for every command
+    from gazeleak.config.exports import export_config
+
+    wanted = {column: value for column, _, value in (each.partition("=") for each in rows or [])}
+    or_exit(write, file, out, or_exit(export_config, configfile, device, screen, wanted), head)
 
 
 @app.command()

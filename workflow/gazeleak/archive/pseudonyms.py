@@ -63,12 +63,14 @@ def publish_summary(source: Path, target: Path) -> None:
 
 
 def publish_config(section: Mapping[str, Any], name: str = "") -> dict[str, Any]:
-    """Every setting, in variants too, but for paths and the cluster's names."""
+    """Every setting, in variants too, but for paths, filters on rows and the cluster's names."""
     public: dict[str, Any] = {}
     for key, value in section.items():
         is_path = key in PATH_KEYS or (name, key) == ("openeds2020", "people")
         if isinstance(value, Mapping):
             public[key] = publish_config(value, key)
+        elif name == "rows":  # a filter on rows may name a person
+            public[key] = WITHHELD
         elif is_path and value not in (None, [], "hub", *GENERATED_PSFS):
             public[key] = STAND_INS.get(key, WITHHELD)
         else:

@@ -4,7 +4,9 @@ A session or recording that is unknown is missing (NA). A recording's name count
 session, and a session's only within its person.
 """
 
+import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import pandas as pd
 
@@ -121,6 +123,14 @@ def plain_names(names: pd.Series) -> pd.Series:
 def lookalikes(column: pd.Series) -> list[str]:
     """A note if some names differ only as a slip of typing, or a spreadsheet, would make them."""
     names = column.dropna().drop_duplicates()
-    alike = names[plain_names(names).duplicated(keep=False)]
-    note = f"{named(alike)} differ only in case or in zeros, and count as different."
+    alike = names[plain_names(names.map(_unaccented)).duplicated(keep=False)]
+    note = f"{named(alike)} differ only in case, spacing, accents or zeros, and count as different."
     return [note] if len(alike) else []
+
+
+def _unaccented(name: str) -> str:
+    """Without spaces and accents, even accents in UTF-8 that were decoded as Windows-1252."""
+    with suppress(UnicodeError):
+        name = name.encode("cp1252").decode()
+    letters = unicodedata.normalize("NFKD", name)
+    return "".join(c for c in letters if not (c.isspace() or unicodedata.combining(c)))

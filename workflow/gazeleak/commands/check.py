@@ -9,23 +9,35 @@ from pathlib import Path
 from gazeleak.commands.check_summary import describe
 from gazeleak.config.load import load_files
 from gazeleak.io.errors import InputError, Problems, raise_all
+from gazeleak.io.sequences import read_sequences
 from gazeleak.plan.disk import disk_notice, jobs_of, work_table
 from gazeleak.plan.graph import Node
 from gazeleak.plan.loading import load_plan
+from gazeleak.plan.runs import StreamsRun
+from gazeleak.streams.ranges import angles_of, draw_angles
 
 WIDTH = 100
 
 
-def check(files: Sequence[Path]) -> None:
+def check(files: Sequence[Path], plot: Path | None = None) -> None:
     """What passed is described even if something else did not. No result is written."""
     config, problems = load_files(files), Problems()
     with tempfile.TemporaryDirectory() as scratch:
         plan = load_plan(config.model_copy(update={"results_dir": scratch}))
         nodes = jobs_of(plan, "all", "controls", "defences")
         checks = [node for node in nodes if node.task.is_check and not _downloads(node)]
-        lines = list(describe(list(_run(checks, problems)), config))
+        passed = list(_run(checks, problems))
+        lines, seconds = list(describe(passed, config)), None
+        for node in (node for node in passed if node.rule.name == "index_segments"):
+            segments = [steps for _, steps in read_sequences(Path(node.outputs["clean"][0]))]
+            seconds = sum(map(len, segments)) / config.streams.cleaning.rate
+            if plot:
+                draw_angles(angles_of(segments[0]), config.streams.cleaning.rate, plot)
+                lines.append(f"  {plot} shows the first segment")
     if not problems:
         plan = load_plan(config)
+        if seconds and isinstance(streams := plan.runs["streams"], StreamsRun):
+            streams.set_seconds(seconds)
         lines += ["", *work_table(plan), "", disk_notice(plan), "No error was found."]
     for line in lines:
         indent = " " * (len(line) - len(line.lstrip()) + 2)

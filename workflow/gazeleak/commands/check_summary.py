@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from gazeleak.audit.protocols import describe_folds, make_folds
@@ -11,12 +12,14 @@ from gazeleak.config.schema.root import Config
 from gazeleak.io.errors import UnsupportedError
 from gazeleak.io.parquet import read_frame, read_metadata
 from gazeleak.io.results import read_csv
+from gazeleak.io.sequences import read_sequences
 from gazeleak.io.surface_files import read_surface
 from gazeleak.io.tensors import read_bundle
 from gazeleak.lensless.samples import labelled, training_rows
 from gazeleak.plan.graph import Node
 from gazeleak.report.wording import sharing
 from gazeleak.streams.cleaning.index import SAMPLE_CAUSES
+from gazeleak.streams.ranges import angles_of, ranges_text
 
 
 def describe(nodes: Sequence[Node], config: Config) -> Iterator[str]:
@@ -72,6 +75,8 @@ def _segments(node: Node, config: Config) -> Iterator[str]:
         f"{len(files):,} files at {rates} Hz, {'with' if has_head else 'without'} head pose; "
         f"{(samples['end'] - samples['start']).sum() / 60:,.1f} minutes are kept"
     )
+    steps = np.concatenate([each for _, each in read_sequences(_path(node, "clean"))])
+    yield ranges_text(angles_of(steps[:: 1 + len(steps) // 100_000]))
     lost = {cause.replace("_", " "): files[f"samples_{cause}"].sum() for cause in SAMPLE_CAUSES}
     dropped = ", ".join(f"{count:,} {cause}" for cause, count in lost.items() if count)
     yield f"dropped of {files['samples'].sum():,} rows: {dropped or 'none'}"

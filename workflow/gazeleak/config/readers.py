@@ -34,6 +34,10 @@ FRAME_READERS = {
 RECORDING_READERS = {
     "synthetic": ReaderInfo("synthetic:generate", options="synthetic"),
     "manifest": ReaderInfo("manifest:read_manifest", options="format"),
+    "stream_folders": ReaderInfo("folders:read_folders", ("*/*", "*/*/*"), "format"),
+    "gazebase": ReaderInfo(
+        "named_files:read_gazebase", ("**/S_????_S?_???.csv", "**/S_????_S?_???.csv.gz")
+    ),
     "gear": ReaderInfo("named_files:read_gear", CSV),
     "eyenavgs": ReaderInfo("named_files:read_eyenavgs", NESTED_CSV),
     "gazebasevr": ReaderInfo("named_files:read_gazebasevr", CSV + NESTED_CSV),

@@ -70,7 +70,7 @@ def decoding(path: Path, cause: str, cure: str) -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        raise bad_input(path, f"{cause} ({error})", cure) from None
+        raise bad_input(path, f"{cause} ({' '.join(str(error).split())})", cure) from None
 
 
 def is_disk_full(error: OSError) -> bool:

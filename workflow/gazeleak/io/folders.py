@@ -16,6 +16,12 @@ def files_in(folder: Path, source: str) -> list[str]:
     return sorted(shown, key=natural_key)
 
 
+def sidecar_of(path: Path) -> Path | None:
+    """The JSON file in which BIDS names the columns of a table, if there is one."""
+    sidecar = path.parent / f"{path.name.removesuffix('.tsv.gz')}.json"
+    return sidecar if path.name.endswith(".tsv.gz") and sidecar.is_file() else None
+
+
 def _in_any_case(pattern: str) -> str:
     """Its extensions, which Windows often writes in capitals."""
     stem, dot, extensions = pattern.partition(".")

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 BRACKETS = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]")
 BARE_UNIT = re.compile(
-    r"(.+?)(?:_in)?[_/](s|secs?|seconds|ms|msec|us|\N{GREEK SMALL LETTER MU}s|ns|ticks"
+    r"(.+?)(?:_in)?[_/](s|secs?|seconds|ms|msec|us|\N{GREEK SMALL LETTER MU}s|ns|100ns|ticks"
     r"|(?:milli|micro|nano)seconds|deg|degrees|°|rad|radians)"
 )
 
@@ -16,6 +16,11 @@ def column_name(header: str) -> str:
     """'Gaze X (deg)' and 'gaze-x' are both 'gaze_x'."""
     bare = BRACKETS.fullmatch(header.strip())
     return _plain(bare[1] if bare else header)
+
+
+def whole_name(header: str) -> str:
+    """With what its brackets hold, which tells 'time(100ns)' from 'time(video)'."""
+    return _plain(BRACKETS.sub(r"\1_\2", header.strip()))
 
 
 def _plain(text: str) -> str:
@@ -36,7 +41,9 @@ def name_columns(
     for i, (name, cell) in enumerate(zip(names, header, strict=True)):
         unit = _plain(match[2]) if (match := BRACKETS.fullmatch(cell)) else ""
         bare = BARE_UNIT.fullmatch(name)
-        if name.replace("_", "") in absent:
+        if unit and (whole := f"{name}_{unit}") in wanted:
+            names[i], unit = whole, unit if BARE_UNIT.fullmatch(whole) else ""
+        elif name.replace("_", "") in absent:
             names[i] = absent[name.replace("_", "")]
         elif bare and bare[1].replace("_", "") in absent:
             names[i], unit = absent[bare[1].replace("_", "")], bare[2]

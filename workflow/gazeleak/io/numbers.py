@@ -25,7 +25,7 @@ SECONDS_PER_UNIT = {
     **dict.fromkeys(["ms", "msec", "milliseconds"], 1e-3),
     **dict.fromkeys(["us", "\N{GREEK SMALL LETTER MU}s", "microseconds"], 1e-6),
     **dict.fromkeys(["ns", "nanoseconds"], 1e-9),
-    "ticks": 1e-7,
+    **dict.fromkeys(["ticks", "100ns"], 1e-7),
 }
 DEGREES_PER_UNIT = {
     **dict.fromkeys(["deg", "degree", "degrees", "°"], 1.0),
@@ -144,12 +144,12 @@ def seconds_per_unit(table: Table, column: str, unit: str = "s") -> float:
     return SECONDS_PER_UNIT[unit]
 
 
-def read_flags(table: Table, column: str) -> BoolArray:
+def read_flags(table: Table, column: str, cure: str = "Write 1 or 0") -> BoolArray:
     """A column of true and false, or 1 and 0. A missing value is false."""
     cells = [cell.casefold() for cell in table.columns[column]]
     wrong = {c for c in set(cells) - TRUE - FALSE - MISSING if not _is_sentinel(c)}
     rows = (row for row, cell in enumerate(cells) if cell in wrong)
-    table.refuse(rows, column, "'{}' is neither true nor false", "Write 1 or 0")
+    table.refuse(islice(rows, 1), column, "'{}' is neither true nor false", cure)
     return np.array([cell in TRUE for cell in cells], dtype=bool)
 
 
@@ -158,14 +158,14 @@ def _is_sentinel(cell: str) -> bool:
 
 
 def _plain_numbers(cells: Sequence[str]) -> FloatArray | None:
-    """The quick way, for a column that holds nothing but ordinary numbers."""
+    """The quick way, for a column that holds nothing but ordinary numbers and empty cells."""
     if not PLAIN.fullmatch("".join(cells)):
         return None
     try:
-        values = np.array(cells, dtype=np.float64)
+        values = np.array([float(cell) if cell else np.nan for cell in cells])
     except ValueError:
         return None
-    return values if np.isfinite(values).all() else None
+    return None if np.isinf(values).any() else values
 
 
 def _check_decimal_commas(table: Table, column: str, cells: list[str]) -> None:

@@ -13,6 +13,7 @@ DELIMITERS = ",;\t|"
 MAX_COLUMNS = 20_000
 MAX_ROWS = 20_000_000
 MAX_CELLS = 128_000_000
+ONE_LINE_OR_LIST = re.compile(r"[^\r\n]*|(tensor\(|array\()?\[[^\"]*[])]")
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
@@ -23,6 +24,7 @@ class Sheet:
     rows: Callable[[], Iterator[Row]]  # those that are not blank
     name: str = ""  # in a workbook
     delimiter: str = ""  # in text
+    text: str = ""
 
 
 def text_sheets(path: Path, text: str, delimiters: str = DELIMITERS) -> list[Sheet]:
@@ -30,7 +32,33 @@ def text_sheets(path: Path, text: str, delimiters: str = DELIMITERS) -> list[She
     rows, cells = max(map(text.count, "\r\n")), max(map(text.count, delimiters))
     if rows > MAX_ROWS or rows + cells > MAX_CELLS:
         raise bad_input(path, f"it has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells", "Split it")
-    return [Sheet(partial(_rows, path, text, mark), delimiter=mark) for mark in delimiters]
+    return [Sheet(partial(_rows, path, text, mark), "", mark, text) for mark in delimiters]
+
+
+def even_columns(sheet: Sheet, header_line: int, width: int) -> list[list[str]] | None:
+    """The quick way, if each line below the header is a whole row that starts with a number.
+
+    None for any other file, which needs reading row by row.
+    """
+    import pyarrow as pa  # too slow to import for the Snakefile
+    import pyarrow.compute as pc
+    import pyarrow.csv
+
+    if not sheet.text or '"' in sheet.text:
+        return None
+    names = list(map(str, range(width)))
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(sheet.text.encode()),
+            pyarrow.csv.ReadOptions(use_threads=False, skip_rows=header_line, column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=sheet.delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowException:
+        return None
+    if not pc.all(pc.match_substring_regex(table[0], "^-?[0-9]")).as_py():
+        return None
+    return [pc.utf8_trim_whitespace(column).to_numpy().tolist() for column in table.columns]
 
 
 def _rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:
@@ -39,7 +67,8 @@ def _rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:
     try:
         last_line = 0
         for row in reader:
-            if reader.line_num > last_line + 1:
+            # NumPy breaks a long list into lines when it prints it.
+            if reader.line_num > last_line + 1 and not all(map(ONE_LINE_OR_LIST.fullmatch, row)):
                 raise bad_input(
                     f"{path}, row {last_line + 1}",
                     "a quote is not closed on its line, and would swallow the rows after it",

@@ -14,7 +14,7 @@ from pathlib import Path
 from gazeleak.io.errors import InputError, bad_input, nearest, raise_all, some_of
 from gazeleak.io.headers import name_columns
 from gazeleak.io.notes import named
-from gazeleak.io.sheets import MAX_CELLS, MAX_COLUMNS, Row, Sheet, text_sheets
+from gazeleak.io.sheets import MAX_CELLS, MAX_COLUMNS, Row, Sheet, even_columns, text_sheets
 from gazeleak.io.text import ZIP, decode, read_bytes, read_text
 from gazeleak.io.workbooks import workbook_sheets
 
@@ -22,8 +22,12 @@ HEADER_SEARCH_ROWS = 200
 MISSING = frozenset(
     {"", "nan", "-nan", "nan(ind)", "-nan(ind)", "na", "<na>", "n/a", "#n/a", "null", "none", "."}
 )
+LETTER = re.compile(r"[^\W\d_]")
 DECIMAL = re.compile(r"[+-]?[0-9]*\.[0-9]+([eE].*)?")
-SHORT_ROWS = "the header names more columns than any row has, so the last are taken to be absent"
+SHORT_ROWS = (
+    "the header names more columns than any row has, so the last are taken to be absent. If others "
+    "are, the columns after them are misread: remove the absent ones' names from the header"
+)
 SPLIT_NUMBERS = (
     "No number has a decimal point: if commas mark decimals too, save it with points, or with "
     "semicolons between cells. Else give every row a cell per column"
@@ -144,6 +148,9 @@ def read_table(
         place = f"{path}, row {header_line}"
         raise bad_input(place, f"two columns are named '{twice[0]}'", "Remove one")
 
+    if is_log and all(names) and (even := even_columns(sheet, header_line, len(names))):
+        lines = range(header_line + 1, header_line + 1 + len(even[0]))
+        return Table(path, dict(zip(names, even, strict=True)), units, lines, (), sheet.delimiter)
     # Joined files repeat their header.
     rows = [(line, row) for line, row in sheet.rows() if line > header_line and row != header]
     if not rows and not is_log:
@@ -218,12 +225,15 @@ def _assemble(path: Path, names: Sequence[str], rows: Sequence[Row]) -> Table:
 def _find_header(
     path: Path, sheets: Sequence[Sheet], required: Sequence[str], wanted: Collection[str]
 ) -> tuple[Sheet, Row]:
-    found, candidates, problems = [], [], []
+    found, candidates, problems = [], list[tuple[int, int, int, list[str]]](), []
+    is_wordy = bool(LETTER.search("".join(required)))  # so that rows of numbers are no header
     for sheet in sheets:
         try:
             for line, row in islice(sheet.rows(), HEADER_SEARCH_ROWS):
                 if len(row) > 2 * MAX_COLUMNS:  # which leaves room for ids and labels
                     raise bad_input(path, f"it has over {MAX_COLUMNS:,} columns", "Take fewer")
+                if candidates and not LETTER.search("".join(row)) and is_wordy:
+                    continue
                 names, _ = name_columns(row, wanted)
                 count = len(set(required) & set(names))
                 if count == len(required) and len(row) > 1:

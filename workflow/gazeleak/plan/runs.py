@@ -118,6 +118,10 @@ class StreamsRun(Run):
     def seconds(self) -> float:
         return self.survey[1]
 
+    def set_seconds(self, seconds: float) -> None:
+        """Replace the survey's guess, which rests on the files' sizes, once they have been read."""
+        vars(self)["survey"] = self.survey[0], seconds
+
     def stored_bytes(self, surface: str) -> float:
         """The size of one representation. The clean segments are about as large as `raw`."""
         heatmap = self.settings.heatmap

@@ -16,7 +16,7 @@ from gazeleak.config.schema.streams import Streams
 from gazeleak.io import frame_folders as layouts
 from gazeleak.io.checksums import digest, fingerprint
 from gazeleak.io.errors import InputError
-from gazeleak.io.folders import files_in
+from gazeleak.io.folders import files_in, sidecar_of
 from gazeleak.io.tables import Table, read_table
 
 USUAL_FRAME = (640, 400)
@@ -76,6 +76,7 @@ def survey_recordings(settings: Streams) -> tuple[Files, float]:
     else:
         annotations = settings.holoassist.annotations if source == "holoassist" else None
         files = _inside(path, files_in(path, source), annotations)
+    files = Files([*files.paths, *filter(None, map(sidecar_of, files.paths))], files.names)
     stored = sum(
         file.stat().st_size * (4 if file.suffix == ".gz" else 1)
         for file in files.paths

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -33,13 +33,13 @@ from gazeleak.config.attackers import HIGHEST, OWN, PROBES, STRONGEST
 from gazeleak.config.load import load_config
 from gazeleak.config.protocols import both_forms, fixed, is_rotated
 from gazeleak.config.schema.audit import Statistics
+from gazeleak.config.windows import Window
 from gazeleak.io.errors import bad_input, nearest, some_of
 from gazeleak.io.own_code import load_own
 from gazeleak.table.background import with_background
 from gazeleak.table.data import Data, Prepared, check_size, prepare
 from gazeleak.training.device import borrowed_cpu
 
-USUAL_PROTOCOLS = ["blocks", "cross_recording", "cross_session"]
 VALUES_PER_THREAD = 2_000_000  # with fewer, threads spend longer waiting than working
 ABOUT = {"identity": "person", "synthetic": "no"}
 
@@ -48,14 +48,19 @@ ABOUT = {"identity": "person", "synthetic": "no"}
 class Options:
     budget: float | None = None
     protocol: str | None = None
-    window: int = 1
+    window: Window = 1
     seeds: int = 1
     false_alarms: float = 0.01
     attackers: Sequence[str] = ()  # a user's own, as module:function
+    usual: ClassVar[list[str]] = ["blocks", "cross_recording", "cross_session"]
+
+    @property
+    def attacked(self) -> list[str]:
+        return both_forms([*self.usual, *filter(None, [self.protocol])])
 
     @property
     def judged(self) -> list[str]:
-        return both_forms([self.protocol] if self.protocol else USUAL_PROTOCOLS)
+        return both_forms([self.protocol] if self.protocol else self.usual)
 
 
 @dataclass(frozen=True)
@@ -72,24 +77,23 @@ def audit_data(
     data: Data, name: str, options: Options, place: str, background: Data | None = None
 ) -> Audit:
     """`place` names the data in messages. `background` holds other people's samples."""
-    _check(options)
+    check_options(options)
+    _check_count("window", options.window)
     whole = with_background(data, background) if background else data
     check_size(whole.values, whole.tokens, place)
     config, prepared = load_config({}), prepare(whole)
-    statistics = config.statistics.model_copy(update={"false_alarms": options.false_alarms})
     gallery = prepared.samples[prepared.samples["role"] == "gallery"]
     codes = person_codes(gallery)
     if options.budget is not None and len(codes) > 1:
         check_budget(options.budget, 1 / len(codes), "--budget")
     plan = AttackPlan(PROBES, range(options.seeds), config.attackers, prepared.view, checked=True)
     plan = replace(plan, precision=config.precision)
-    protocols = both_forms([*USUAL_PROTOCOLS, *filter(None, [options.protocol])])
-    single = [protocol for protocol in protocols if not is_rotated(protocol)]
-    request = Request(protocols, [options.window], dict.fromkeys(single, PROBES))
+    single = [protocol for protocol in options.attacked if not is_rotated(protocol)]
+    request = Request(options.attacked, [options.window], dict.fromkeys(single, PROBES))
     panel = _panel(prepared, request, plan, options)
     check_judgeable({p: panel.described(p) for p in options.judged}, options.window, place)
 
-    found = _Findings(name, options, statistics)
+    found = Findings(name, options, config.statistics)
     with borrowed_cpu(threads=1 + whole.values.size // VALUES_PER_THREAD):
         # A thousand people's scores take a gigabyte, so each protocol's go before the next come.
         waiting = {}
@@ -101,21 +105,10 @@ def audit_data(
         for protocol, scores in attack_in_turn(prepared.surface, gallery, single, plan):
             found.add(protocol, waiting.pop(protocol), scores)
             del scores
-        if options.budget is not None:
-            chance = min(rate.about["chance"] for rate in found.rates)
-            check_budget(options.budget, chance, "--budget")
-        verdict = judge(found.rates, options.budget, statistics, "--")
+        verdict = found.verdict()
         if verdict.outcome == "under" and data.restored:
-            verdict = _unless_restored(verdict, data, plan, options, statistics)
-
-    def in_order(rows: Sequence[Mapping[str, Any]]) -> list[Any]:
-        return sorted(rows, key=lambda row: protocols.index(row["protocol"]))
-
-    drawn = pd.DataFrame(in_order(found.points), columns=[*curves.COLUMNS, "person"])
-    drawn["person"] = drawn["person"].map({code: person for person, code in codes.items()})
-    leakage = with_panel(as_table(found.probe_rows), in_order(found.panel_rows))
-    notes = notes_table(prepared.notes, in_order(found.described))
-    return Audit(verdict, leakage, drawn, notes.assign(**ABOUT))
+            verdict = _unless_restored(verdict, data, plan, options, found.statistics)
+    return found.audit(verdict, gallery, prepared.notes)
 
 
 def _panel(prepared: Prepared, request: Request, plan: AttackPlan, options: Options) -> Panel:
@@ -127,18 +120,27 @@ def _keyed(scores: Scores, name: str, protocol: str) -> Scores:
     return replace(scores, metadata={**attack_key(name, protocol, ABOUT), **scores.metadata})
 
 
-class _Findings:
+class Findings:
     """All that is kept of each protocol's scores."""
 
     def __init__(self, name: str, options: Options, statistics: Statistics) -> None:
-        self.name, self.options, self.statistics = name, options, statistics
+        self.name, self.options = name, options
+        self.statistics = statistics.model_copy(update={"false_alarms": options.false_alarms})
         self.probe_rows: list[dict[str, Any]] = []
         self.panel_rows: list[dict[str, Any]] = []
         self.points: list[dict[str, Any]] = []
         self.described: list[Mapping[str, Any]] = []
         self.rates: list[Rate] = []
 
-    def add(self, protocol: str, counted: Scores, *probes: Scores) -> None:
+    def add(
+        self,
+        protocol: str,
+        counted: Scores,
+        *probes: Scores,
+        derived: Mapping[str, Scores] | None = None,
+    ) -> None:
+        """`derived` holds the panel's results on what can be worked out from the surface."""
+        further = [_keyed(scores, name, protocol) for name, scores in (derived or {}).items()]
         stored = [_keyed(scores, self.name, protocol) for scores in (counted, *probes)]
         self.described.append(stored[0].metadata)
         for window in windows_of(stored, self.name):
@@ -146,11 +148,29 @@ class _Findings:
                 self.probe_rows += leakage_rows(summed, self.statistics)
                 if (chosen := strongest(summed)) is not None:
                     self.points += curves.curve_rows(chosen, STRONGEST, self.statistics)
-            attacks = gather(stored, self.name, window, [*ALL_METRICS, RANKS])
+            attacks = gather([*stored, *further], self.name, window, [*ALL_METRICS, RANKS])
             self.panel_rows += panel_rows(attacks, self.statistics)
             self.points += self._curves(attacks) if is_rotated(protocol) else []
             if protocol in self.options.judged and window["asked"] == self.options.window:
                 self.rates += map(Rate.of, attacks)
+
+    def verdict(self) -> Verdict:
+        if (budget := self.options.budget) is not None:
+            check_budget(budget, min(rate.about["chance"] for rate in self.rates), "--budget")
+        return judge(self.rates, budget, self.statistics, "--")
+
+    def audit(self, verdict: Verdict, gallery: pd.DataFrame, notes: Sequence[str]) -> Audit:
+        protocols = self.options.attacked
+
+        def in_order(rows: Sequence[Mapping[str, Any]]) -> list[Any]:
+            return sorted(rows, key=lambda row: protocols.index(row["protocol"]))
+
+        drawn = pd.DataFrame(in_order(self.points), columns=[*curves.COLUMNS, "person"])
+        people = {code: person for person, code in person_codes(gallery).items()}
+        drawn["person"] = drawn["person"].map(people)
+        leakage = with_panel(as_table(self.probe_rows), in_order(self.panel_rows))
+        told = notes_table(notes, in_order(self.described))
+        return Audit(verdict, leakage, drawn, told.assign(**ABOUT))
 
     def _curves(self, attacks: Sequence[Counted]) -> Iterator[dict[str, Any]]:
         best = max(attacks, key=lambda attack: round(Rate.of(attack).value, 7))
@@ -183,15 +203,20 @@ def _unless_restored(
     return replace(verdict, outcome="undecided", doubt=doubt)
 
 
-def _check(options: Options) -> None:
+def _check_count(option: str, value: object) -> None:
+    if not isinstance(value, Integral) or int(value) < 1:
+        raise bad_input(f"--{option}", f"{value} is not a whole number from 1 up", "Correct it")
+
+
+def check_options(options: Options) -> None:
     allowed = both_forms(PROTOCOLS)
     if options.protocol not in (None, *allowed):
         listed = ", ".join(dict.fromkeys(map(fixed, allowed)))
         cure = f"The nearest is '{nearest(str(options.protocol), allowed)}'"
         raise bad_input("--protocol", f"'{options.protocol}' is none of {listed}", cure)
-    for key in ("window", "seeds"):
-        if not isinstance(value := getattr(options, key), Integral) or int(value) < 1:
-            raise bad_input(f"--{key}", f"{value} is not a whole number from 1 up", "Correct it")
+    _check_count("seeds", options.seeds)
+    if not isinstance(options.window, str):
+        _check_count("window", options.window)
     if not 0 < options.false_alarms < 1:
         raise bad_input("--false-alarms", "it is not between 0 and 1", "Give a fraction")
     for name in options.attackers:

@@ -1,26 +1,30 @@
-"""An audit table's cells, from text or from Parquet."""
+"""An audit table's cells, from text, from a table with types, or from arrays."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import math
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from gazeleak.arrays import FloatArray
+from gazeleak.io.arrow_tables import as_text, read_arrow
 from gazeleak.io.errors import InputError, bad_input, some_of
-from gazeleak.io.headers import name_columns
+from gazeleak.io.headers import column_name, name_columns
+from gazeleak.io.lists import holds_lists, read_lists
 from gazeleak.io.numbers import read_numbers
-from gazeleak.io.sheets import MAX_COLUMNS, MAX_ROWS
-from gazeleak.io.tables import Table, read_table
-from gazeleak.io.text import MAX_BYTES
+from gazeleak.io.sheets import DELIMITERS
+from gazeleak.io.tables import Table, read_headerless, read_table
+from gazeleak.io.text import ZIP, first_bytes
+from gazeleak.table.array_files import read_arrays
 
 
 @dataclass(frozen=True)
 class Cells:
-    """Parquet's floats stay numbers, (n,) or (n, d). Everything else is text until it is read."""
+    """Floats and lists are numbers, (n,) or (n, d). Everything else is text until it is read."""
 
     table: Table
     floats: dict[str, FloatArray]
@@ -42,41 +46,88 @@ class Cells:
     def as_text(self, names: Sequence[str]) -> Table:
         """The table, with any of these columns that hold floats as text too."""
         columns = dict(self.table.columns)
-        for name in set(names) & set(self.floats):
+        for name in set(names) & set(self.floats) - set(columns):
             if self.floats[name].ndim > 1:
                 raise bad_input(self.table.where(0, name), "it holds lists", "Name another column")
             columns[name] = ["" if v != v else f"{v:.17g}" for v in self.floats[name].tolist()]
         return Table(self.table.path, columns, self.table.units, self.table.lines)
 
 
-def read_cells(path: Path, person: str) -> Cells:
-    is_parquet = False
-    if path.is_file():
-        with path.open("rb") as file:
-            is_parquet = file.read(4) == b"PAR1"
-    if not is_parquet:
+def read_cells(
+    path: Path, person: str, labels: Path | None = None, roles: Collection[str] = ()
+) -> Cells:
+    """`labels` is a table with a row for each of the file's, and gives the columns of `roles`."""
+    arrays = read_arrays(path)
+    if (stored := read_arrow(path) if arrays is None else arrays) is not None:
+        cells = _typed(path, stored, person)
+    elif labels:
+        cure = "Save the values with numpy.save, or put the labels into the table"
+        raise bad_input(path, "--labels is for arrays and Parquet, and this is neither", cure)
+    else:
         table = read_table(path, [person])
-        return Cells(table, {}, list(table.columns))
-    stored = _read_parquet(path)
-    names, _ = name_columns(stored.column_names, [person])
-    if person not in names or len(set(names)) < len(names) or not len(stored):
-        cause = (
-            f"it needs rows, the column '{person}', and no name twice (it has {some_of(names, 12)})"
+        cells = Cells(table, {}, list(table.columns))
+    for name in cells.table.columns:
+        if holds_lists(cells.table, name):
+            with suppress(InputError):  # which is raised again if the column is audited
+                cells.floats[name] = read_lists(cells.table, name)
+    if labels:
+        return _labelled(cells, _read_labels(labels, person), roles)
+    if person not in cells.names:
+        cause = f"it lacks the column '{person}' (it has {some_of(cells.names, 12)})"
+        cure = (
+            "Name that column with --person, or give --labels a table that says whose each row is"
         )
-        raise bad_input(path, cause, "Add or rename columns")
+        raise bad_input(path, cause, cure)
+    return cells
+
+
+def _read_labels(path: Path, person: str) -> Cells:
+    """A file of one column holds the people, with or without a heading."""
+    start = first_bytes(path)
+    if start.startswith(b"\x93NUMPY"):
+        return _typed(path, pa.table(read_arrays(path), names=[person]), person)
+    if start.startswith((ZIP, b"PAR1", b"ARROW1")) or set(start) & set(DELIMITERS.encode()):
+        return read_cells(path, person)
+    table = read_headerless(path, [person], ",")
+    skipped = int(column_name(next(iter(table.columns[person]), "")) == person)
+    names = {person: table.columns[person][skipped:]}
+    return Cells(replace(table, columns=names, lines=table.lines[skipped:]), {}, [person])
+
+
+def _labelled(cells: Cells, labels: Cells, roles: Collection[str]) -> Cells:
+    if len(labels.table) != len(cells.table):
+        cause = (
+            f"it has {len(labels.table):,} rows, and {cells.table.path} has {len(cells.table):,}"
+        )
+        cure = "Give a row for each, in the same order, under the heading person"
+        raise bad_input(labels.table.path, cause, cure)
+    taken = [name for name in labels.names if name in roles]
+    given = labels.as_text(taken).columns
+    text = cells.table.columns | {name: given[name] for name in taken}
+    floats = {name: values for name, values in cells.floats.items() if name not in taken}
+    doubts = list(labels.table.doubts)
+    if others := [name for name in labels.names if name not in taken]:
+        doubts.append(f"{len(others)} columns of the labels have no role, and are not read")
+    table = replace(labels.table, columns=text, doubts=doubts)
+    return Cells(table, floats, list(dict.fromkeys([*taken, *cells.names])))
+
+
+def _typed(path: Path, stored: pa.Table, person: str) -> Cells:
+    names, _ = name_columns(stored.column_names, [person])
+    if len(set(names)) < len(names) or not len(stored):
+        cause = f"it needs rows, and no name twice (it has {some_of(names, 12)})"
+        raise bad_input(path, cause, "Add rows, or rename columns")
     text: dict[str, Sequence[str]] = {}
     floats = {}
     for name, column in zip(names, stored.columns, strict=True):
         if not name or name.startswith("__index_level_"):
             continue
         try:
-            if pa.types.is_floating(column.type) or pa.types.is_nested(column.type):
-                floats[name] = _floats(column.combine_chunks())
+            plain = _plain(column.combine_chunks())
+            if pa.types.is_floating(plain.type) or pa.types.is_nested(plain.type):
+                floats[name] = _floats(plain)
             else:
-                cells = column.cast(pa.int8()) if pa.types.is_boolean(column.type) else column
-                text[name] = [
-                    cell.strip() for cell in pc.fill_null(cells.cast(pa.string()), "").to_pylist()
-                ]
+                text[name] = as_text(plain)
         except (pa.ArrowException, ValueError, TypeError, AttributeError) as error:
             cause = f"it holds neither text, finite numbers nor lists of one length ({error})"
             raise bad_input(f"{path}, column '{name}'", cause, "Correct or remove it") from None
@@ -84,32 +135,24 @@ def read_cells(path: Path, person: str) -> Cells:
     return Cells(table, floats, [name for name in names if name in text or name in floats])
 
 
-def _read_parquet(path: Path) -> pa.Table:
-    try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            values = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
-            if file.metadata.num_rows > MAX_ROWS:
-                raise bad_input(path, f"it has over {MAX_ROWS:,} rows", "Take fewer samples")
-            if 4 * values > MAX_BYTES or file.metadata.num_columns > MAX_COLUMNS:
-                cause = f"it has over {MAX_BYTES // 4:,} values or {MAX_COLUMNS:,} columns"
-                raise bad_input(path, cause, "Take fewer samples or columns")
-            table = file.read()
-        table.validate(full=True)
-        return table
-    except (OSError, ValueError, pa.ArrowException) as error:
-        cause = f"it cannot be read as Parquet ({' '.join(str(error).split())})"
-        raise bad_input(path, cause, "Copy it again") from None
+def _plain(column: pa.Array) -> pa.Array:
+    """A column of tensors as the lists that hold them."""
+    return column.storage if isinstance(column, pa.ExtensionArray) else column
 
 
 def _floats(column: pa.Array) -> FloatArray:
-    shape = [len(column)]
-    if pa.types.is_nested(column.type):
-        (width,) = set(column.value_lengths().to_pylist())
-        column, shape = column.flatten(), [*shape, width]
+    """Lists of any depth become one row each. A row without its list is NaN."""
+    known, widths = np.asarray(column.is_valid()), list[int]()
+    column = column.drop_null()
+    while pa.types.is_nested(column.type):
+        if len(lengths := pc.unique(column.value_lengths()).to_pylist()) != 1:
+            raise ValueError(f"its lists have the lengths {some_of(map(str, lengths))}")
+        column, widths = column.flatten(), [*widths, lengths[0]]
     if not pa.types.is_floating(column.type):
-        column = column.cast(pa.float64())
-    values: FloatArray = column.to_numpy(zero_copy_only=False).reshape(shape)
+        column = column.cast(pa.float64(), safe=False)
+    given = column.to_numpy(zero_copy_only=False)
+    values = np.full((len(known), math.prod(widths)) if widths else len(known), np.nan, given.dtype)
+    values[known] = given.reshape(known.sum(), *values.shape[1:])
     if np.isinf(values).any():
         raise ValueError(f"row {np.argwhere(np.isinf(values))[0, 0] + 1} is infinite")
     return np.where(np.isnan(values), np.nan, values)  # a signalling NaN would warn at each use

@@ -13,6 +13,7 @@ from gazeleak.arrays import FloatArray
 from gazeleak.audit.samples import LEVELS
 from gazeleak.io.errors import InputError, Problems, bad_input, nearest, raise_all, some_of
 from gazeleak.io.headers import column_name
+from gazeleak.io.lists import holds_lists, read_lists
 from gazeleak.io.notes import named
 from gazeleak.io.numbers import without_sentinels
 from gazeleak.io.tables import MISSING
@@ -46,10 +47,11 @@ class Choice:
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
     categorical: Sequence[str] = ()
+    labels: Path | None = None  # a table that gives the roles' columns
 
 
 def read_data(path: Path, choice: Choice) -> Data:
-    cells, roles = _read(path, choice.renamed)
+    cells, roles = _read(path, choice.renamed, choice.labels)
     for role in choice.renamed:
         _matching([column_name(choice.renamed[role])], cells.names, path, f"--{role}")
     rest = [name for name in cells.names if name not in roles.values()]
@@ -131,10 +133,12 @@ def read_like(path: Path, choice: Choice, data: Data) -> Data:
     return _surface(cells, read_samples(cells, roles)[0], tokens, numbers)
 
 
-def _read(path: Path, renamed: Mapping[str, str]) -> tuple[Cells, dict[str, str]]:
+def _read(
+    path: Path, renamed: Mapping[str, str], labels: Path | None = None
+) -> tuple[Cells, dict[str, str]]:
     """The cells, and the column of each role. Beside a frame, a time is no role unless named."""
     names = {role: column_name(renamed.get(role, role)) for role in ROLES}
-    cells = read_cells(path, names["person"])
+    cells = read_cells(path, names["person"], labels, names.values())
     roles = {role: name for role, name in names.items() if name in cells.names}
     if "frame" in roles and "time" not in renamed:
         roles.pop("time", None)
@@ -182,6 +186,8 @@ def _matching(given: Sequence[str], names: Sequence[str], path: Path, option: st
 
 
 def _numbers(cells: Cells, name: str) -> FloatArray:
+    if name not in cells.floats and holds_lists(cells.table, name):
+        return read_lists(cells.table, name)  # which says what is wrong with them
     try:
         return without_sentinels(cells.numbers(name))
     except InputError as error:
@@ -198,7 +204,10 @@ def _is_whole(cells: Cells, name: str) -> bool:
 def _repeats(cells: Cells, name: str) -> bool:
     """An attacker learns nothing from tokens that it has never seen, but may from amounts."""
     values = cells.numbers_or_none(name)
-    return values is None or len(np.unique(values)) <= max(values.size / 2, FEWEST_TO_JUDGE)
+    if values is None:
+        return True
+    distinct = max(len(np.unique(column)) for column in np.atleast_2d(values.T))
+    return distinct <= max(len(values) / 2, FEWEST_TO_JUDGE)
 
 
 def _is_id_or_clock(cells: Cells, name: str, samples: pd.DataFrame) -> bool:
@@ -223,6 +232,10 @@ def _is_clock(cells: Cells, name: str, samples: pd.DataFrame) -> bool:
 
 def _tokens(cells: Cells, name: str) -> list[list[str]]:
     """One column of tokens, or several from lists. A missing one is a category, and 7.0 is 7."""
+    is_printed = name in cells.table.columns and holds_lists(cells.table, name)
+    if is_printed and any("." in cell for cell in cells.table.columns[name]):
+        cause = "it is marked as tokens, but holds lists of fractions"
+        raise bad_input(f"{cells.table.path}, column '{name}'", cause, "Mark only the tokens")
     if not _is_whole(cells, name) and not _repeats(cells, name):
         cause = "it is marked as tokens, but holds fractions that hardly repeat"
         raise bad_input(f"{cells.table.path}, column '{name}'", cause, "Mark only the tokens")

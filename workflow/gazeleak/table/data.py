@@ -21,6 +21,8 @@ from gazeleak.io.sheets import MAX_COLUMNS
 from gazeleak.io.surface_files import Surface
 
 MOST_VALUES = 250_000_000
+MOST_SINGLE = 0.9  # the share of rows that may have a token which no other row has
+FEWEST_TO_JUDGE = 20
 
 
 @dataclass(frozen=True)
@@ -98,8 +100,16 @@ def with_gaps(values: Array) -> Array:
 
 
 def check_size(values: Array, tokens: int, place: str | Path) -> None:
-    """Of what the attackers are given, in which each category is a column."""
-    categories = [min(len(np.unique(column)), MOST_CATEGORIES) for column in values[:, :tokens].T]
+    """Refuse too many columns, of which each category is one, and tokens that never repeat."""
+    counts = [np.unique(column, return_counts=True)[1] for column in values[:, :tokens].T]
+    if any(np.sum(each == 1) > max(MOST_SINGLE * len(values), FEWEST_TO_JUDGE) for each in counts):
+        cause = (
+            "a column is marked as tokens, but they hardly ever repeat, so no attack can use them"
+        )
+        raise bad_input(
+            place, cause, "Mark only tokens as categorical, and give amounts as numbers"
+        )
+    categories = [min(len(each), MOST_CATEGORIES) for each in counts]
     width = sum(categories) + values.shape[1] - tokens
     if width > MAX_COLUMNS or width * len(values) > MOST_VALUES:
         cause = (

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from gazeleak.config.devices import DEVICE_NAMES
 from gazeleak.config.readers import RECORDING_READERS
 from gazeleak.config.schema.base import (
     Auto,
@@ -22,6 +23,8 @@ from gazeleak.config.schema.base import (
 from gazeleak.config.schema.controls import AnyAttackers
 
 Direction = Literal["right", "left", "up", "down", "forward", "back"]
+Columns = Annotated[list[str], Field(min_length=1, max_length=4)]
+Axes = tuple[Direction, Direction, Direction]
 GazeFrame = Literal["head", "world", "level"]
 
 
@@ -48,27 +51,50 @@ class SyntheticStreams(Section):
         return self
 
 
+class Screen(Section):
+    """`size` and `distance` share a unit of length. The eye is in front of the centre."""
+
+    pixels: tuple[Count, Count]
+    size: tuple[Positive, Positive]
+    distance: Positive
+
+
 class StreamFormat(Section):
-    time: str
-    time_unit: Literal["s", "ms", "us", "ns", "ticks"]
-    gaze: Annotated[list[str], Field(min_length=2, max_length=4)]
-    gaze_frame: GazeFrame
-    valid: str | None
-    head: Annotated[list[str], Field(min_length=3, max_length=4)] | None
-    euler_order: Annotated[str, Field(pattern="^([XYZ]{3}|[xyz]{3})$")]
-    angle_unit: Literal["deg", "rad"]
-    axes: tuple[Direction, Direction, Direction]
-    eye: str | None
+    """The defaults are repeated here, since a device's entry gives way to any other value."""
+
+    device: Literal["auto", "none", *DEVICE_NAMES] = "auto"  # type: ignore[valid-type]
+    time: str = "time"
+    time_unit: Literal["s", "ms", "us", "ns", "ticks"] = "s"
+    gaze: Columns = Field(default=["gaze_x", "gaze_y", "gaze_z"])
+    gaze_kind: Literal["auto", "angles", "tangent", "point", "pixels", "shares"] = "auto"
+    gaze_frame: GazeFrame = "head"
+    screen: Screen | None = None
+    valid: str | None = "valid"
+    valid_codes: list[bool | float | str] = Field(default=[])
+    min_confidence: float | None = None
+    blink: str | None = None
+    rows: dict[str, str] = Field(default={})
+    person: str | None = None
+    head: Columns | None = Field(default=["head_qx", "head_qy", "head_qz", "head_qw"])
+    euler_order: Annotated[str, Field(pattern="^([XYZ]{3}|[xyz]{3})$")] = "YXZ"
+    angle_unit: Literal["deg", "rad"] = "deg"
+    axes: Axes = ("right", "up", "forward")
+    head_axes: Axes | None = None
+    eye: str | None = None
 
     @model_validator(mode="after")
     def _is_a_geometry(self) -> Self:
         pairs = [{"right", "left"}, {"up", "down"}, {"forward", "back"}]
-        if not all(pair & set(self.axes) for pair in pairs):
+        if not all(
+            p & set(axes) for axes in (self.axes, self.head_axes or self.axes) for p in pairs
+        ):
             raise ValueError("axes must name three directions at right angles")
         if self.euler_order[1] in self.euler_order[::2]:
             raise ValueError("euler_order cannot name one axis twice in a row")
         if self.head is None and self.gaze_frame != "head":
             raise ValueError(f"gaze_frame '{self.gaze_frame}' needs the head's columns")
+        if self.valid_codes and self.min_confidence is not None:
+            raise ValueError("give valid_codes or min_confidence, not both")
         return self
 
 

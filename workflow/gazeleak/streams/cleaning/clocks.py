@@ -1,9 +1,12 @@
 """A file's clock: its unit, its rate, and the places where it starts again."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from gazeleak.arrays import FloatArray, IntArray
 from gazeleak.io.errors import bad_input
@@ -13,11 +16,12 @@ from gazeleak.io.numbers import (
     seconds_per_unit,
     without_sentinels,
 )
-from gazeleak.io.tables import Table
+from gazeleak.io.tables import MISSING, Table
 from gazeleak.streams.cleaning.order import is_dealt, strays
 from gazeleak.streams.geometry import present
 from gazeleak.streams.readers.corpus import Track
 
+ISO_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]")
 UNITS = ("s", "ms", "us", "ticks", "ns")
 RATES = (5.0, 5000.0)  # Hz; beyond them the unit of time is surely wrong
 RESET = 1.0  # seconds; a smaller step back is a correction, and cleaning drops what it repeats
@@ -27,6 +31,10 @@ JOINED = "the clock starts again, and what follows is taken to go straight on"
 
 
 def read_seconds(table: Table, column: str, unit: str) -> FloatArray:
+    if ISO_TIME.match(next(filter(None, table.columns[column]), "")):
+        return _since_1970(table, column)
+    if re.match("[0-9]{4}", table.units.get(column, "")):  # Gazepoint puts the date in brackets
+        table = replace(table, units={})
     scale = seconds_per_unit(table, column, unit)
     seconds = without_sentinels(read_numbers(table, column)) * scale
     # The upper quartile, since interleaved eyes may be stamped a moment apart.
@@ -39,6 +47,16 @@ def read_seconds(table: Table, column: str, unit: str) -> FloatArray:
             f"Set streams.format.time_unit{hint}",
         )
     return seconds
+
+
+def _since_1970(table: Table, column: str) -> FloatArray:
+    cells = pd.Series(table.columns[column])
+    moments = pd.to_datetime(
+        cells.str.replace(",", "."), format="ISO8601", utc=True, errors="coerce"
+    )
+    wrong = np.flatnonzero(moments.isna() & ~cells.str.casefold().isin(MISSING))
+    table.refuse(wrong[:1].tolist(), column, "'{}' is not a date and time", "Correct the cell")
+    return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(copy=True)
 
 
 def rate_of(seconds: FloatArray, quantile: float = 0.5) -> float | None:

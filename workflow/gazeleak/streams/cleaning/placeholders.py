@@ -24,7 +24,7 @@ def held(time: FloatArray, values: FloatArray, seconds: float) -> BoolArray:
     fixations, most samples repeat.
     """
     starts, lengths = _runs(values)
-    is_fine = len(np.unique(values[starts], axis=0)) >= 0.9 * len(starts)
+    is_fine = len(_distinct(values[starts])[0]) >= 0.9 * len(starts)
     if not len(starts) or np.median(lengths) > LIVELY or not is_fine:
         return np.zeros(len(values), dtype=bool)
     repeats = frozen(time, values, seconds) & np.repeat(lengths > 2 * LIVELY, lengths)
@@ -42,7 +42,7 @@ def stand_ins(values: FloatArray) -> BoolArray:
     found = np.zeros(len(starts), dtype=bool)
     if len(starts) > 2:
         steps = np.linalg.norm(np.diff(values[starts], axis=0), axis=1)
-        distinct, which = np.unique(values[starts], axis=0, return_inverse=True)
+        distinct, which = _distinct(values[starts])
         counts = np.bincount(which, lengths)
         on_axis = np.flatnonzero(np.sum(np.abs(distinct) > 1e-12, axis=1) == 1).tolist()
         for candidate in [*on_axis, *([counts.argmax()] if counts.max() > LIVELY else [])]:
@@ -52,6 +52,14 @@ def stand_ins(values: FloatArray) -> BoolArray:
                 jump = np.quantile(steps[touches], 0.5, method="lower")
                 found |= runs & (jump > JUMP * np.median(steps[~touches]))
     return np.repeat(found, lengths)
+
+
+def _distinct(values: FloatArray) -> tuple[FloatArray, IntArray]:
+    """The distinct rows, and each row's place among them. NumPy's `unique` is slow on rows."""
+    order, places = np.lexsort(values.T[::-1]), np.empty(len(values), int)
+    starts, lengths = _runs(values[order], tolerance=0)
+    places[order] = np.repeat(np.arange(len(starts)), lengths)
+    return values[order[starts]], places
 
 
 def _runs(values: FloatArray, tolerance: float = 1e-12) -> tuple[IntArray, IntArray]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from gazeleak.arrays import FloatArray
 from gazeleak.config.schema.streams import GazeFrame
-from gazeleak.io.errors import InputError
+from gazeleak.io.errors import InputError, some_of
 from gazeleak.io.ordering import natural_key
 from gazeleak.io.progress import progress
 
@@ -61,11 +61,19 @@ def load_files(
 ) -> Iterator[tuple[str, Stream, pd.DataFrame]]:
     """Each file's path, stream and rows. One that cannot be read joins `problems` instead."""
     by_path = {str(path): rows for path, rows in corpus.segments.groupby("path")}
+    alike: dict[str, list[str]] = {}  # a fault of the mapping is told once, for all of its files
     for path in progress(sorted(by_path, key=natural_key), "reading files"):
         where, head_path = by_path[path][["where", "head_path"]].iloc[0]
         try:
             stream = corpus.load(path, None if pd.isna(head_path) else head_path)
         except InputError as problem:
-            problems.append(problem if where == path else problem.within(where))
+            cure = str(problem).rpartition(". ")[2]
+            files = alike.setdefault(cure, []) if "streams.format" in cure else []
+            if not files:
+                problems.append(problem if where == path else problem.within(where))
+            files.append(path)
         else:
             yield path, stream, by_path[path]
+    for first, *others in alike.values():
+        if others:
+            problems.append(InputError(f"The cure for {first} applies to {some_of(others)} too."))

@@ -19,10 +19,6 @@ GEAR = StreamFormat(
     gaze_frame="level",  # its yaw stays near zero as the head turns; its pitch follows the head's
     valid="gazeHasValue",
     head=[f"GameObject_Main Camera_{axis}Rot" for axis in "yxz"],
-    euler_order="YXZ",
-    angle_unit="deg",
-    axes=("right", "up", "forward"),
-    eye=None,
 )
 EYENAVGS = StreamFormat(
     time="timestep",
@@ -31,24 +27,11 @@ EYENAVGS = StreamFormat(
     gaze_frame="world",
     valid=None,
     head=[f"Quaternion{axis}" for axis in "XYZW"],
-    euler_order="YXZ",
-    angle_unit="deg",
     axes=("right", "up", "back"),  # only so do the eyes converge, and people walk forwards
     eye="ViewIndex",
 )
-
-
-GAZEBASEVR = StreamFormat(
-    time="n",
-    time_unit="ms",
-    gaze=["x", "y"],  # of the cyclopean eye
-    gaze_frame="head",
-    valid=None,
-    head=None,
-    euler_order="YXZ",
-    angle_unit="deg",
-    axes=("right", "up", "forward"),
-    eye=None,
+GAZEBASEVR = StreamFormat(  # x and y are the cyclopean eye's
+    time="n", time_unit="ms", gaze=["x", "y"], gaze_kind="angles", valid=None, head=None
 )
 
 
@@ -84,6 +67,13 @@ def read_gazebasevr(folder: Path) -> Corpus:
         "cross_session does not test the months between rounds."
     )
     return Corpus(listing(rows), mapped_loader(folder, GAZEBASEVR), notes)
+
+
+def read_gazebase(folder: Path) -> Corpus:
+    """A round is one visit, and so a session. Its two sittings are recordings of each task."""
+    pattern = r"(.*/)?S_(?P<session>[1-9])(?P<person>\d{3})_(?P<recording>S\d_(?P<action>\w{3}))"
+    rows, notes = _parse(folder, "gazebase", pattern, "S_1001_S1_TEX.csv")
+    return Corpus(listing(rows), mapped_loader(folder, StreamFormat()), notes)
 
 
 def _parse(folder: Path, layout: str, pattern: str, example: str) -> tuple[pd.DataFrame, list[str]]:

@@ -1,8 +1,9 @@
-"""Stream files that have a header: any columns, units and axes, as a `StreamFormat` maps them."""
+"""Stream files: any columns, units and axes, as a `StreamFormat` maps them."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,43 +11,66 @@ import numpy as np
 from gazeleak.arrays import FloatArray, IntArray
 from gazeleak.config.schema.streams import StreamFormat
 from gazeleak.io.errors import InputError, bad_input, some_of
-from gazeleak.io.headers import column_name
-from gazeleak.io.numbers import read_flags
-from gazeleak.io.tables import Table, read_table
+from gazeleak.io.headers import column_name, whole_name
+from gazeleak.io.tables import Table
 from gazeleak.streams import geometry
 from gazeleak.streams.cleaning import clocks
 from gazeleak.streams.cleaning.placeholders import stand_ins
-from gazeleak.streams.readers import directions
+from gazeleak.streams.readers import directions, exports
 from gazeleak.streams.readers.corpus import Stream, Track
+from gazeleak.streams.readers.rows import chosen_rows, tracked
 
 # Under their standard names these may be absent. A name that the user chose must exist.
 STANDARD = {"valid", "head_qx", "head_qy", "head_qz", "head_qw"}
 VECTOR, ANGLES = ["gaze_x", "gaze_y", "gaze_z"], ["yaw", "pitch"]
 # Beside a roll, or any other column of gaze, yaw and pitch may be the head's.
 NOT_THE_EYES = re.compile(r".*(gaze|eye.|.eye).*|roll(_[a-z]+)?")
-UNREAD_VALIDITY = "a column seems to hold validity, but streams.format.valid does not name it"
 
 
 def read_stream(
-    path: Path, head_path: Path | None, layout: StreamFormat, has_spans: bool = False
+    path: Path, head_path: Path | None, given: StreamFormat, has_spans: bool = False
 ) -> Stream:
     """One file of gaze, with the head's pose from it or from a file with its own clock."""
-    head_names, (time,) = _names(layout.head or []), _names([layout.time])
-    chosen = _names([layout.valid, layout.eye]) + ([] if head_path else head_names)
-    needs_head = layout.gaze_frame != "head" and not head_path
-    required = [
-        name for name in chosen if name not in STANDARD or (needs_head and name in head_names)
-    ]
-    table, gaze_names = _open(path, [time, *required], _names(layout.gaze), chosen)
-    doubts, is_fixed = list(table.doubts), has_spans or head_path is not None
+    start = exports.beginning(path)
+    device = exports.device_of(start, given.device)
+    try:
+        stream = _read(path, head_path, exports.with_device(given, device), given, start, has_spans)
+    except InputError as error:
+        if not device or given.gaze == VECTOR or "lacks the column" not in str(error):
+            raise
+        advice = f"Without streams.format.gaze, it would be read as an export of '{device.name}'."
+        raise InputError(f"{error.lines[0]} {advice}") from None
+    if device and given.device == "auto":
+        recognised = f"the header is that of the device '{device.name}', whose conventions are used"
+        return replace(stream, doubts=[recognised, *stream.doubts])
+    return stream
 
+
+def _read(
+    path: Path,
+    head_path: Path | None,
+    layout: StreamFormat,
+    given: StreamFormat,
+    start: str,
+    has_spans: bool,
+) -> Stream:
+    """The columns that the user has `given` must exist. Those that a device adds need not."""
+    head_names, time = _names(layout.head or []), column_name(layout.time)
+    if exports.squeezed(layout.time.encode()) in start and layout.time.endswith((")", "]")):
+        time = whole_name(layout.time)
+
+    def columns(of: StreamFormat) -> list[str]:
+        head = [] if head_path else of.head or []
+        return _names([of.valid, of.eye, of.blink, of.person, *of.rows, *head])
+
+    needs_head = layout.gaze_frame != "head" and not head_path
+    required = [name for name in columns(given) if name not in STANDARD] + head_names * needs_head
+    table, gaze_names = _open(path, [time, *required], _names(layout.gaze), columns(layout))
+    table = chosen_rows(table, layout)
+    doubts, is_fixed = list(table.doubts), has_spans or head_path is not None
     seconds = clocks.read_seconds(table, time, layout.time_unit)
     values = directions.read_gaze(table, gaze_names, layout, doubts)
-    if layout.valid and column_name(layout.valid) in table:
-        values[~read_flags(table, column_name(layout.valid))] = np.nan
-    elif layout.valid and any("valid" in name for name in table.columns if name in table):
-        doubts.append(UNREAD_VALIDITY)
-
+    values[~tracked(table, layout, doubts)] = np.nan
     eyes, tracks = _rows_by_eye(table, layout), []
     for rows in eyes:
         track = Track(seconds[rows], values[rows])
@@ -56,7 +80,7 @@ def read_stream(
     gaze = tracks[0] if len(tracks) == 1 else _mean_of(*tracks)
 
     if head_path:
-        table = read_table(head_path, [time, *head_names], optional=(), is_log=True)
+        table = exports.read_export(head_path, [time, *head_names], ())
         doubts += table.doubts
     head = None
     if (pose := directions.read_head(table, head_names, layout, doubts)) is not None:
@@ -77,14 +101,17 @@ def _open(
 ) -> tuple[Table, Sequence[str]]:
     """The table and its columns of gaze, which under the standard names may be either form."""
     try:
-        return read_table(path, [*required, *gaze], optional, is_log=True), gaze
-    except InputError:
+        return exports.read_export(path, [*required, *gaze], optional), gaze
+    except InputError as error:
         if gaze == VECTOR:
             with suppress(InputError):
-                table = read_table(path, [*required, *ANGLES], optional, is_log=True)
+                table = exports.read_export(path, [*required, *ANGLES], optional)
                 if not any(map(NOT_THE_EYES.fullmatch, set(table.columns) - set(required))):
                     return table, ANGLES
-        raise
+        cure = "Name its device, or its columns in streams.format"
+        raise InputError(
+            *(line.replace("Add or rename columns", cure) for line in error.lines)
+        ) from None
 
 
 def _rows_by_eye(table: Table, layout: StreamFormat) -> list[IntArray]:

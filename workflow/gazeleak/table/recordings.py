@@ -1,0 +1,155 @@
+"""Audit gaze recordings as they were logged, as the streams study attacks its surface `logged`."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+from joblib import Parallel, cpu_count, delayed
+
+from gazeleak.audit.attack_plan import AttackPlan
+from gazeleak.audit.panel import Panel, Request
+from gazeleak.audit.scores import Scores
+from gazeleak.audit.target import Target, stream_target
+from gazeleak.audit.verdict import MOST_UNCOVERED, check_budget, check_judgeable
+from gazeleak.config.protocols import fixed
+from gazeleak.config.schema.root import Config
+from gazeleak.config.schema.streams import Labels
+from gazeleak.config.surfaces import LOGGED
+from gazeleak.io.errors import InputError, bad_input
+from gazeleak.io.folders import files_in
+from gazeleak.io.tables import SHORT_ROWS, read_table
+from gazeleak.io.text import ZIP, first_bytes
+from gazeleak.streams.cleaning.index import Index, build_index
+from gazeleak.streams.readers import manifest
+from gazeleak.streams.readers.exports import squeezed
+from gazeleak.streams.readers.folders import read_folders
+from gazeleak.streams.readers.named_files import read_gazebase
+from gazeleak.streams.representations import engineered, heatmap, logged, raw
+from gazeleak.streams.representations.motion import Motion
+from gazeleak.table.auditing import Audit, Findings, Options, check_options
+from gazeleak.training.device import borrowed_cpu
+
+DERIVED = {"raw": raw, "engineered": engineered, "heatmap": heatmap}
+WORTH_PROCESSES = 500  # segments; with fewer, starting them takes longer than it saves
+EVERY_ACTION = Labels(min_events=1, min_recordings=1)  # a rare action identifies like any other
+ONLY_MOVEMENT = (
+    "Only the timing, one direction of gaze and the head's pose are attacked. Other columns of the "
+    "files, such as the pupil's size or the second eye, may identify people too."
+)
+
+
+@dataclass(frozen=True)
+class RecordingOptions(Options):
+    usual: ClassVar[list[str]] = ["segments", "cross_recording", "cross_session"]
+
+
+def recording_options(options: Options, seconds: float | None) -> RecordingOptions:
+    if seconds is not None and options.window != 1:
+        raise bad_input("--seconds", "--window says how much is seen too", "Give only one of them")
+    window = options.window if seconds is None else f"{seconds:g}s"
+    chosen = RecordingOptions(**{**vars(options), "window": window})
+    check_options(chosen)
+    return chosen
+
+
+def further_columns(path: Path) -> list[str] | None:
+    """The columns that a recording manifest would not have. None if the table is no manifest."""
+    with suppress(InputError):
+        if "path" not in squeezed(first_bytes(path)) and not first_bytes(path).startswith(ZIP):
+            return None  # which spares a large table from being read twice
+        table = read_table(path, manifest.REQUIRED, manifest.OPTIONAL)
+        return [n for n in table.columns if n not in (*manifest.REQUIRED, *manifest.OPTIONAL)]
+    return None
+
+
+def read_recordings(path: Path, config: Config, seconds: float | None) -> Index:
+    """From a manifest or a folder. Segments are no longer than the `seconds` that are judged."""
+    layout, cleaning = config.streams.format, config.streams.cleaning
+    if seconds is not None and not cleaning.min_seconds <= seconds < np.inf:
+        cause = f"{seconds:g} is not a time of {cleaning.min_seconds:g} s or more"
+        raise bad_input("--seconds", cause, "Correct it")
+    cleaning = cleaning.model_copy(update={"window": min(cleaning.window, seconds or np.inf)})
+    if not path.is_dir():
+        corpus = manifest.read_manifest(path, layout)
+    else:
+        corpus = read_gazebase(path) if files_in(path, "gazebase") else read_folders(path, layout)
+    return build_index(corpus, cleaning, EVERY_ACTION, str(path))
+
+
+def audit_index(index: Index, config: Config, options: RecordingOptions, place: str) -> Audit:
+    """What can be worked out from the log is attacked too, and counts against it."""
+    if options.budget is not None:
+        check_budget(options.budget, 1 / index.samples["person"].nunique(), "--budget")
+    names = [LOGGED, *DERIVED]
+    workers = min(len(names), cpu_count()) if len(index.samples) >= WORTH_PROCESSES else 1
+    attack = partial(_attack, index, config, options, place)
+    own, *others = Parallel(workers)(delayed(attack)(name) for name in names)
+    found = Findings(LOGGED, options, config.statistics)
+    for protocol, counted in own.items():
+        derived = {name: each[protocol] for name, each in zip(DERIVED, others, strict=True)}
+        found.add(protocol, counted, derived=derived)
+    verdict = found.verdict()
+    too_short = _too_short({name: own[name].metadata for name in options.judged}, options, place)
+    if verdict.outcome == "under" and (doubt := _doubt(index, too_short)):
+        verdict = replace(verdict, outcome="undecided", doubt=doubt)
+    return found.audit(verdict, index.samples, [*index.notes, ONLY_MOVEMENT])
+
+
+def _attack(
+    index: Index, config: Config, options: RecordingOptions, place: str, surface: str
+) -> dict[str, Scores]:
+    audit = config.streams.audit
+    plan = AttackPlan([*audit.attackers, *options.attackers], audit.seeds, config.attackers)
+    plan = replace(plan, split_seed=audit.split_seed, checked=True, precision=config.precision)
+    with borrowed_cpu(threads=1):
+        target = _target(index, config, surface)
+        panel = Panel(target, index.samples, Request(options.attacked, [options.window]), plan)
+        _too_short({name: panel.described(name) for name in options.judged}, options, place)
+        return dict(panel.attack(target))
+
+
+def _too_short(
+    described: Mapping[str, Mapping[str, Any]], options: Options, place: str
+) -> list[str]:
+    """The protocols whose evaluation cannot hold the window. Another must, or it is refused."""
+    lost = {
+        fixed(name)
+        for name, about in described.items()
+        if any("reason" in window for window in about.get("windows", []))
+    }
+    rest = {name: about for name, about in described.items() if fixed(name) not in lost}
+    is_left = any("reason" not in about for about in rest.values())
+    check_judgeable(rest if is_left else described, options.window, place)
+    return sorted(lost)
+
+
+def _doubt(index: Index, too_short: list[str]) -> str:
+    """A pass must cover the files that it was given, and read them as they were meant."""
+    if too_short:
+        return (
+            f"the recordings are too short for that window under {' and '.join(too_short)}; "
+            "shorten --seconds, or choose another with --protocol"
+        )
+    if (unread := index.account["left_out"].notna()).mean() > MOST_UNCOVERED:
+        return f"{unread.sum()} of the {len(unread)} files were left out; the notes say why"
+    if any(SHORT_ROWS in note for note in index.notes):
+        return "a header names columns that its rows lack; remove those names from it"
+    return ""
+
+
+def _target(index: Index, config: Config, surface: str) -> Target:
+    """In the precision in which the pipeline stores it."""
+    has_head, rate = index.has_head, config.streams.cleaning.rate
+    if surface == LOGGED:
+        values = [logged.represent(segment, has_head) for segment in index.logged]
+        about = {"layout": logged.describe(has_head), "rate": index.logged_rate}
+    else:
+        module, given = DERIVED[surface], dict(getattr(config.streams, surface, {}))
+        values = [module.represent(Motion.of(s, has_head, rate), given) for s in index.segments]
+        about = {"layout": module.describe(has_head, given), "rate": rate}
+    sequences = zip(index.samples["sample_id"], (v.astype(np.float32) for v in values), strict=True)
+    return stream_target(sequences, {"kind": "sequence", **about}, config.attackers)
