@@ -214,6 +214,12 @@ def test_a_mapping_says_what_an_entry_can(tmp_path, columns, layout):
     ("columns", "layout", "words"),
     [
         ({"time": TIME, "a": ACROSS / 4000, "b": DOWN / 2000}, {"gaze": ["a", "b"]}, "as shares"),
+        (
+            {"time": TIME, "a": ACROSS / 4000, "b": DOWN / 2000},
+            {"gaze": ["a", "b"], "gaze_kind": "pixels"}
+            | {"screen": {"pixels": [1920, 1080], "size": [48, 27], "distance": 60}},
+            "as shares",
+        ),
         ({"time": TIME, "a [px]": ACROSS, "b [px]": DOWN}, {"gaze": ["a", "b"]}, "--screen"),
         ({"time": TIME, **parts("gaze_{}", X, Y, -Z)}, {}, "streams.format.axes"),
         ({"time": TIME, **parts("gaze_{}", 9 * X, 9 * Y, 9 * Z)}, {}, "gaze_kind to point"),

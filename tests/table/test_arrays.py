@@ -101,6 +101,12 @@ def test_the_limit_on_rows_holds_for_every_format(tmp_path, monkeypatch, name):
         read_data(tmp_path / name, Choice())
 
 
+def test_a_printed_pair_that_repeats_stays_one_token(tmp_path):
+    table([(0.5, 1), (0.5, 2), (1.5, 1)] * 16).to_csv(tmp_path / "a.csv", index=False)
+    data = read_data(tmp_path / "a.csv", Choice(categorical=["embedding"]))
+    assert (data.tokens, data.values.ravel().tolist()) == (1, [0, 1, 2] * 16)
+
+
 def test_amounts_cannot_pass_as_tokens(tmp_path):
     WITH_PEOPLE["lists.csv"](tmp_path / "a.csv")
     with pytest.raises(InputError, match="lists of fractions"):

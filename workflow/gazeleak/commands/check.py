@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gazeleak.commands.check_summary import describe
 from gazeleak.config.load import load_files
-from gazeleak.io.errors import InputError, Problems, raise_all
+from gazeleak.io.errors import InputError, Problems, bad_input, raise_all
 from gazeleak.io.sequences import read_sequences
 from gazeleak.plan.disk import disk_notice, jobs_of, work_table
 from gazeleak.plan.graph import Node
@@ -22,6 +22,8 @@ WIDTH = 100
 def check(files: Sequence[Path], plot: Path | None = None) -> None:
     """What passed is described even if something else did not. No result is written."""
     config, problems = load_files(files), Problems()
+    if plot and plot.suffix not in (".png", ".pdf"):
+        raise bad_input("--plot", f"{plot} is not the name of a picture", "End it in .png or .pdf")
     with tempfile.TemporaryDirectory() as scratch:
         plan = load_plan(config.model_copy(update={"results_dir": scratch}))
         nodes = jobs_of(plan, "all", "controls", "defences")

@@ -16,7 +16,7 @@ def convert(path: Path, out: Path, config: Config, head: Path | None) -> None:
         f"Wrote {out}: {len(table):,} rows at {rate_of(table['time'].to_numpy()) or 0:.0f} Hz, "
         f"{table['yaw'].isna().sum():,} of them without gaze, "
         f"{'with' if 'head_qw' in table else 'without'} head pose.",
-        f"Of the gaze, {ranges_text(degrees)}.",
+        f"{ranges_text(degrees).capitalize()}.",
         *(f"Note: {doubt}." for doubt in stream.doubts),
     ]:
         print(textwrap.fill(line, 100, subsequent_indent="  "))

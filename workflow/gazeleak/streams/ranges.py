@@ -8,6 +8,7 @@ import numpy as np
 from gazeleak import angles
 from gazeleak.arrays import FloatArray
 from gazeleak.io.atomic import atomic_path
+from gazeleak.io.errors import bad_input
 from gazeleak.streams import geometry
 from gazeleak.streams.cleaning.resampling import EYE, HEAD
 
@@ -26,7 +27,7 @@ def angles_of(steps: FloatArray) -> dict[str, FloatArray]:
 def ranges_text(degrees: Mapping[str, FloatArray]) -> str:
     ends = {name: np.nanpercentile(values, [1, 99]) for name, values in degrees.items()}
     spans = ", ".join(f"{name} {low:z.1f} to {high:z.1f}" for name, (low, high) in ends.items())
-    return f"the middle 98%, in degrees to the right and up: {spans}"
+    return f"98% of the angles lie in these ranges, in degrees right and up: {spans}"
 
 
 def draw_angles(degrees: Mapping[str, FloatArray], rate: float, path: Path) -> None:
@@ -42,5 +43,8 @@ def draw_angles(degrees: Mapping[str, FloatArray], rate: float, path: Path) -> N
         )
     panel.set(xlabel="Seconds", ylabel="Degrees", title="The first segment, as it was read")
     figure.legend(loc="outside right center")
-    with atomic_path(path) as partial:
-        figure.savefig(partial, dpi=150, format="pdf" if path.suffix == ".pdf" else "png")
+    try:
+        with atomic_path(path) as partial:
+            figure.savefig(partial, dpi=150, format="pdf" if path.suffix == ".pdf" else "png")
+    except OSError as error:
+        raise bad_input(path, f"it cannot be written ({error.strerror})", "Name another") from None

@@ -232,14 +232,16 @@ def _is_clock(cells: Cells, name: str, samples: pd.DataFrame) -> bool:
 
 def _tokens(cells: Cells, name: str) -> list[list[str]]:
     """One column of tokens, or several from lists. A missing one is a category, and 7.0 is 7."""
-    is_printed = name in cells.table.columns and holds_lists(cells.table, name)
-    if is_printed and any("." in cell for cell in cells.table.columns[name]):
-        cause = "it is marked as tokens, but holds lists of fractions"
-        raise bad_input(f"{cells.table.path}, column '{name}'", cause, "Mark only the tokens")
-    if not _is_whole(cells, name) and not _repeats(cells, name):
-        cause = "it is marked as tokens, but holds fractions that hardly repeat"
-        raise bad_input(f"{cells.table.path}, column '{name}'", cause, "Mark only the tokens")
-    if name in cells.floats:
-        return [list(map(str, column)) for column in np.atleast_2d(cells.floats[name].T).tolist()]
+    place, is_text = f"{cells.table.path}, column '{name}'", name in cells.table.columns
+    is_printed = is_text and holds_lists(cells.table, name)
+    if not (is_printed and _text_repeats(cells, name)):  # as a grid's cell, (3, 5), is one token
+        if is_printed and any("." in cell for cell in cells.table.columns[name]):
+            cause = "it is marked as tokens, but holds lists of fractions"
+            raise bad_input(place, cause, "Mark only the tokens")
+        if not _is_whole(cells, name) and not _repeats(cells, name):
+            cause = "it is marked as tokens, but holds fractions that hardly repeat"
+            raise bad_input(place, cause, "Mark only the tokens")
+        if name in cells.floats:
+            return [list(map(str, each)) for each in np.atleast_2d(cells.floats[name].T).tolist()]
     text = ("" if cell.casefold() in MISSING else cell for cell in cells.table.columns[name])
     return [[re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", cell) for cell in text]]

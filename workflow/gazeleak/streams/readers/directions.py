@@ -110,6 +110,8 @@ def _on_screen(table: Table, names: Sequence[str], layout: StreamFormat) -> Floa
         raise bad_input(table.path, cause, SCREEN_CURE)
     places = without_sentinels(np.column_stack([read_measured(table, name) for name in names]))
     places[~places.any(axis=1)] = np.nan  # trackers write the very corner when they lose the eye
+    if layout.gaze_kind != "shares":
+        _refuse_shares(table, names)
     shares = places if layout.gaze_kind == "shares" else places / screen.pixels
     shares[(np.abs(shares - 0.5) > FAR_OFF_SCREEN).any(axis=1)] = np.nan
     return np.asarray(
@@ -123,7 +125,7 @@ def _refuse_shares(table: Table, names: Sequence[str]) -> None:
     if len(values) and ((values > 0) & (values < 1)).all(axis=1).mean() > MOSTLY_ON_SCREEN:
         raise bad_input(
             f"{table.path}, column '{names[0]}'",
-            "its gaze lies between 0 and 1, as shares of a screen or a picture do, and is no angle",
+            "its gaze lies between 0 and 1, as shares of a screen or a picture do",
             "Name columns that hold a direction, or set streams.format.gaze_kind to shares and "
             "give the screen; if they are angles after all, set it to angles",
         )
