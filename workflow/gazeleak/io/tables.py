@@ -236,7 +236,7 @@ def _find_header(
                     continue
                 names, _ = name_columns(row, wanted)
                 count = len(set(required) & set(names))
-                if count == len(required) and len(row) > 1:
+                if count == len(set(required)) and len(row) > 1:
                     found.append((sheet, (line, row)))
                     break
                 candidates.append((count, len(row), -line, names))
