@@ -92,13 +92,13 @@ class Project:
         with chdir(self.folder):
             return planned_jobs({"name": "mine", **self.settings(changes)}, *targets)
 
-    def build(self, *targets, changes=None, without=()):
+    def build(self, *targets, changes=None, without=(), threads=1):
         """The same jobs as Snakemake's, without starting Python for each."""
         nodes = self.jobs(*targets, changes=changes).values()
         with chdir(self.folder):
             for node in nodes:
                 if node.rule.name not in without and not node.is_current():
-                    node.job().finish()
+                    node.job(threads if node.task.cost.parallel else 1).finish()
         return self
 
     def start(self, *arguments, changes=None, env=None):

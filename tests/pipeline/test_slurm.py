@@ -38,7 +38,8 @@ def slurm():
 
 def test_a_run_through_slurm_gives_the_tables_of_a_local_run(slurm, tmp_path):
     (tmp_path / "local").mkdir()
-    local = Project(tmp_path / "local", SMALL).build()
+    # Other threads round differently, and training makes that enough to change a prediction.
+    local = Project(tmp_path / "local", SMALL).build(threads=min(SMALL["cluster"]["min_cpus"], 8))
     remote = replace(local, folder=tmp_path / "scratch")
     settings = local.settings({"results_dir": str(tmp_path / "scratch" / "results")})
     (tmp_path / "mine.yaml").write_text(yaml.safe_dump(settings))
@@ -55,7 +56,7 @@ def test_a_run_through_slurm_gives_the_tables_of_a_local_run(slurm, tmp_path):
     assert ran.returncode == 0, ran.stdout[-6000:]
     assert remote.tables().keys() == local.tables().keys()
     for name, text in local.tables().items():
-        if name.endswith(".csv"):  # more threads round differently
+        if name.endswith(".csv"):  # NumPy's threads may still differ
             ours, theirs = (pd.read_csv(io.StringIO(t)) for t in (remote.tables()[name], text))
             pd.testing.assert_frame_equal(ours, theirs, atol=0.01, rtol=0.01, obj=name)
 
