@@ -1,0 +1,1 @@
+"""Choosing a filter for gaze recordings, attacking its output, and exporting it."""
