@@ -64,37 +64,44 @@ lensless:
     noise_seed: 0
 
   reconstruction:       # by an attacker who knows the PSF
-    method: wiener      # or iterative, which is better and far slower; the figure shows both
-    smoothness: 0.3     # raise it for noisier measurements
+    method: auto        # learned, wiener or iterative; auto: learned, or wiener for captures without crops
+    smoothness: 0.3     # of wiener and iterative; raise it for noisier measurements
     iterations: 60
 
   tensors:
     resize: 224         # every image is first resized to this square
     probe_size: 32      # then to this one for the surfaces `crop` and `lensless`
     encoder_size: 32    # and to this one for the encoders
+    encoder_input: auto # reconstruction (by the learned inverse) or measurement; auto: the first, given crops
     antialias: true
 
   mae:
     backbone: vit_tiny  # timm's: 192 wide with 3 heads; or vit_small, 384 with 6
+    stem: convolutions  # how pixels become tokens: by a few convolutions, or as plain patches
+    pretrained: null    # a timm model's name or folder, which replaces the backbone and its pretraining
     patch_size: 8
     depth: 3
     mask_ratio: 0.75
     decoder_width: 96
     decoder_depth: 1
     seed: 0
-    pretrain: {epochs: 4, batch_size: 64, learning_rate: 0.001, weight_decay: 0.05}
-    finetune: {epochs: 6, batch_size: 64, learning_rate: 0.001, weight_decay: 0.05}
+    # With `epochs: auto`, a small training set is gone through more often.
+    pretrain: {epochs: auto, batch_size: 64, learning_rate: 0.001, weight_decay: 0.05}
+    finetune: {epochs: auto, batch_size: 64, learning_rate: 0.001, weight_decay: 0.05}
 
   gspl:                 # a separate convolutional gaze model
     width: 8            # of its bottleneck
     channels: [16, 32, 64]
     seed: 0
-    train: {epochs: 12, batch_size: 64, learning_rate: 0.003, weight_decay: 0.05}
+    train: {epochs: auto, batch_size: 64, learning_rate: 0.003, weight_decay: 0.05}
 
   bottleneck:           # on the frozen MAE backbone
     width: 8
     seed: 0
     train: {epochs: 20, batch_size: 128, learning_rate: 0.003, weight_decay: 0.01}
+
+  # Runs in all, each with the next seed. The ladder shows how much its rates differ between them.
+  repeats: {encoders: 1, splits: 1}
 
   gaze_split: {rows: 8, columns: 16, pitch: 30, yaw: 45}   # the grid spans +-pitch and +-yaw
 
@@ -131,6 +138,7 @@ lensless:
 
 streams:
   enabled: auto
+  shards: auto          # jobs that share the reading; auto is one for each 100 MB. No result depends on it
   recordings: {source: synthetic, path: null}   # or manifest (a file); stream_folders, gear, eyenavgs, gazebase, gazebasevr, holoassist (a folder)
 
   synthetic:            # the built-in generator
@@ -197,11 +205,20 @@ streams:
     pretrain: {epochs: 30, batch_size: 64, learning_rate: 0.002, weight_decay: 1.0, decay: 0.95}
     head: {epochs: 30, batch_size: 64, learning_rate: 0.005, weight_decay: 0.01, decay: 0.95}
 
+  # Surfaces of your own, which join the ladder. For example:
+  #   features: {model: "mymodule:describe"}
+  #   both: {join: [features, heatmap]}
+  surfaces: {}
+
   audit:
     protocols: [segments, cross_recording, cross_session]
     attackers: [linear, mlp]    # as for the lensless study; densenet adds a learned attacker
     seeds: [55, 777, 1337]
     split_seed: 0       # every seed trains and tests on the same split
+
+  # Named changes to this section, compared by the target `variants`. For example:
+  #   slow: {cleaning: {rate: 10}, surfaces: [raw]}   # default: the log and its three representations
+  variants: {}
 
 attackers:
   validation_fraction: 0.1    # of enrolment, held out for early stopping
@@ -258,21 +275,32 @@ defences:               # for the target `defences`; docs/defences.md says what 
     spatial: [5, 15, 40]          # degrees: a cell's side
     temporal: [2, 9, 29]          # further frames for which each released one is held
     smoothing: [2, 9, 29]         # earlier frames in the mean
+    dead_zone: []                 # degrees: the radius that gaze must leave before the output moves
   streams:                        # the same, in steps of streams.cleaning.rate
     gaussian: [1, 5, 25]
     laplace: [1, 5, 25]
     spatial: [3, 10, 30]
     temporal: [2, 9, 29]
     smoothing: [2, 9, 29]
+    dead_zone: []
+    resynthesis: []               # degrees: the radius of a zone
+    clock: []                     # Hz
   # Your own. For example:
   #   clipped: {surface: embedding, function: "mymodule:clip", strengths: [1, 2]}
   #   small: {surface: gspl, variants: {1: {gspl: {width: 4}}, 2: {gspl: {width: 2}}}}
   own: {}
 
 report:
+  font: DejaVu Sans   # of the figures; any that matplotlib finds, such as STIXGeneral
+  font_size: 8        # in points
+  width: 7            # in inches; panels are stacked to fit, and the few that cannot be stay wider
   # PNG figures of your own, for report.html and the archive; see docs/developing.md. For example:
   #   "Rates by surface": {path: results/demo/mine.png, caption: "From leakage.csv."}
   figures: {}
 
 archive:
   example_figures: false   # true publishes the figures that show single eyes and gaze traces
+  # For the archive's .zenodo.json:
+  title: null              # by default it is made from the name
+  creators: []             # each as "Family, Given"
+  license: null            # as Zenodo names it, such as cc-by-4.0

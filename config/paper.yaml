@@ -7,8 +7,9 @@
 lensless:
   shards: 24
   synthetic: {people: 360, sessions: 1, frames: 100, training_frames: 100, size: [640, 400], frame_rate: 100}
-  tensors: {encoder_size: 224}
+  tensors: {encoder_size: 224, encoder_input: measurement}
   mae:
+    stem: patches
     patch_size: 16
     depth: 12
     decoder_width: 128
@@ -23,7 +24,8 @@ lensless:
   controls:
     calibration: {backbone: vit_small}
 
-# The gaze-representation paper's choices.
+# Our reading of the gaze-representation paper. It gives no heatmap size and no batch size: the
+# first is our choice, and the second is EHTask's, whose network that paper follows.
 streams:
   holoassist: {identity: number}
   cleaning: {head_pose: absolute}

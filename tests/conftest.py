@@ -52,6 +52,28 @@ def resnet_file():
         pytest.skip(str(error))
 
 
+@pytest.fixture
+def torch_settings():
+    """Puts back what choosing a GPU changes for the whole process."""
+    import torch
+
+    yield
+    torch.use_deterministic_algorithms(False)
+    for kernel in ("flash", "mem_efficient", "cudnn"):
+        getattr(torch.backends.cuda, f"enable_{kernel}_sdp")(True)
+
+
+@pytest.fixture
+def cuda(torch_settings):
+    """The GPU, set up as a job sets it up."""
+    from gazeleak.training.device import choose_device
+
+    try:
+        return choose_device("cuda", 1)
+    except InputError as error:
+        pytest.skip(str(error))
+
+
 @pytest.fixture(autouse=True)
 def exact_floats():
     """A job run in this process leaves tiny numbers flushed to zero, which hypothesis refuses."""

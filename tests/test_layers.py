@@ -1,3 +1,4 @@
+import importlib
 import subprocess
 import sys
 
@@ -13,15 +14,17 @@ MAY_IMPORT = {
     "report": BASE,
     "training": BASE,
     "archive": BASE,
-    "plan": BASE | {"archive", "report"},  # only their allow-lists and catalogue
+    "plan": BASE | {"archive", "report", "training"},  # for their lists, and the check of a GPU
     "audit": BASE | {"training"},
     "defences": STUDY,
     "lensless": STUDY | {"table"},
-    "streams": STUDY,
+    "streams": STUDY | {"table"},
     "table": STUDY | {"report", "archive", "streams"},
-    "api": STUDY | {"table", "streams"},
-    "commands": STUDY | {"lensless", "streams", "report", "plan", "table"},
-    "cli": BASE | {"archive", "table", "commands"},
+    "questions": STUDY | {"table", "streams"},
+    "protect": STUDY | {"table", "streams", "questions"},
+    "api": STUDY | {"table", "streams", "questions", "protect"},
+    "commands": STUDY | {"lensless", "streams", "report", "plan", "table", "questions", "protect"},
+    "cli": BASE | {"archive", "table", "questions", "commands", "api"},
     "__main__": {"cli"},
 }
 FILES = [path for path in PACKAGE.rglob("*.py") if path.name != "__init__.py"]
@@ -59,3 +62,9 @@ def test_parsing_the_workflow_imports_nothing_heavy():
         [sys.executable, "-c", code], cwd=PACKAGE.parent, capture_output=True, text=True
     )
     assert ran.stdout.strip() == "set()", ran.stderr
+
+
+def test_every_public_name_can_be_imported():
+    api = importlib.import_module("gazeleak.api")
+    assert {"Audit", "InputError", "Verdict", "audit", "convert"} <= set(api.__all__)
+    assert [name for name in api.__all__ if not hasattr(api, name)] == []

@@ -200,7 +200,7 @@ def test_scores_are_stored_whole_without_peoples_names(defaults, tmp_path):
     assert accuracy(stored, "linear") == 1
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+@pytest.mark.usefixtures("cuda")
 @pytest.mark.parametrize(("width", "precision"), [(8, "float32"), (2048, "bfloat16")])
 def test_cuda_agrees_with_the_cpu(defaults, width, precision):
     samples = gallery(8, frames=200)

@@ -135,14 +135,14 @@ def test_the_threshold_comes_from_twelve_people_and_is_tried_on_twenty_four(defa
     plan = AttackPlan(["template"], [0], defaults.attackers)
     data = surface(samples, clusters(samples, "person"))
     scores = attack_surface(data, samples, ["blocks"], plan)["blocks"]
-    groups = verification.split_people(range(36), settings)
+    groups = verification.split_people({code: code for code in range(36)}, settings)
     assert [len(group) for group in groups.values()] == [12, 24]
     assert not set(groups["calibration"]) & set(groups["evaluation"])
 
+    by_code = defaults.statistics.model_copy(update={"by_code": True})  # or scores pick the groups
+
     def table(values):
-        found = verification.verify(
-            Scores(scores.rows, values, scores.metadata), settings, defaults.statistics
-        )
+        found = verification.verify(Scores(scores.rows, values, scores.metadata), settings, by_code)
         return pd.DataFrame(row for rows, _ in found for row in rows).set_index(["group", "metric"])
 
     others = scores.rows["person"].isin(groups["evaluation"]).to_numpy()

@@ -268,3 +268,13 @@ def test_the_planted_signal_is_missed_if_preparation_loses_a_column(monkeypatch)
 
     monkeypatch.setattr(enrolled, "_values", flattened)
     assert rates(samples, values)["cosine"].about["found"] < 0.5
+
+
+@pytest.mark.parametrize("kind", ["tokens", "amounts"])
+def test_equal_samples_give_exactly_chance_whatever_the_rounding(kind):
+    samples = gallery(7, frames=43)
+    rows = np.tile(np.arange(1, 38), (len(samples), 1))
+    target = target_of(samples, rows, 37) if kind == "tokens" else target_of(samples, rows / 7)
+    found = {name: rate.value for name, rate in rates(samples, target, "blocks").items()}
+    assert len(found) > 5
+    assert found == pytest.approx(dict.fromkeys(found, 1 / 7), abs=1e-9)

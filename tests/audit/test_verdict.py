@@ -86,3 +86,15 @@ def test_a_few_people_with_many_samples_cannot_hide_the_others(defaults):
     people = pd.DataFrame({"value": [0] * 60 + [1] * 40, "weight": [100] * 60 + [1] * 40})
     found, doubt = outcome(defaults, Rate(rate_of([0] * 100).about, people))
     assert (found, "40.0% if every person counts alike" in doubt) == ("undecided", True)
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_renumbering_people_changes_no_draw_even_where_they_tie(defaults, paired):
+    rng = np.random.default_rng(0)
+    for people in [5, 6, 9, 14] * 5:
+        named = rng.permutation(people) if people % 2 else rng.integers(people, size=people)
+        confusion, order = np.eye(people)[named] / people, rng.permutation(people)
+        sides = confusion, confusion[np.ix_(order, order)]
+        settings = defaults.statistics.model_copy(update={"draws": 1000})
+        assert len({permutation_p([side], settings, paired) for side in sides}) == 1
+        assert len({over_people(people * np.diag(s), s.sum(axis=1), settings) for s in sides}) == 1

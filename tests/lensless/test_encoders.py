@@ -55,8 +55,9 @@ def test_masked_pretraining_beats_the_mean_image_on_held_out_people(data, pretra
     assert min(details["validation"]) < 0.5 * mean_image_loss
 
 
-def test_the_autoencoder_cannot_see_the_patches_that_it_predicts():
-    model = MaskedAutoencoder((3, 16, 16), ARCHITECTURES["mae"])
+@pytest.mark.parametrize("stem", ["patches", "convolutions"])
+def test_the_autoencoder_cannot_see_the_patches_that_it_predicts(stem):
+    model = MaskedAutoencoder((3, 16, 16), ARCHITECTURES["mae"] | {"stem": stem})
     images = torch.randn(1, 3, 16, 16)
     assert model(images)[0].shape == (1, 12, 48)
     shown, hidden = torch.arange(4)[None], torch.arange(4, 16)[None]  # the top row, and the rest
@@ -135,7 +136,7 @@ def test_without_labels_gaze_training_gives_its_reason(data):
         encoders.train_gaze(recipe("gspl", 1), inputs, samples.assign(gaze_z=np.nan))
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+@pytest.mark.usefixtures("cuda")
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_cuda_trains_like_the_cpu(data, pretrained, precision):
     weights, details = encoders.pretrain(recipe("mae", 3, "cuda", precision), *data)
@@ -143,3 +144,10 @@ def test_cuda_trains_like_the_cpu(data, pretrained, precision):
     assert details["curves"][0]["validation"] == pytest.approx(expected, rel=0.1)
     (tuned,) = encoders.train_gaze(recipe("mae", 3, "cuda", precision), *data, weights)[1]["curves"]
     assert min(tuned["validation"]) < tuned["baseline"]
+
+
+@pytest.mark.usefixtures("cuda")
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_cuda_reaches_the_same_weights_twice(data, precision):
+    first, second = (encoders.pretrain(recipe("mae", 2, "cuda", precision), *data)[0] for _ in "12")
+    np.testing.assert_equal(first, second)

@@ -31,12 +31,13 @@ def test_the_simulation_is_scipys_linear_convolution(psf_shape):
     np.testing.assert_allclose(measured * white, expected, atol=1e-5 * expected.max())
 
 
-NO_CUDA = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-
-
-@pytest.mark.parametrize("device", [None, "cpu", pytest.param("cuda", marks=NO_CUDA)])
+@pytest.mark.parametrize("device", [None, "cpu", "cuda"])
 @pytest.mark.parametrize("psf_shape", [(5, 7), (21, 30), (45, 52), (90, 101)])
-def test_the_peak_is_that_of_all_the_light_even_where_it_misses_the_sensor(psf_shape, device):
+def test_the_peak_is_that_of_all_the_light_even_where_it_misses_the_sensor(
+    psf_shape, device, request
+):
+    if device == "cuda":
+        request.getfixturevalue("cuda")
     rows, columns = (np.linspace(-1, 1, n, dtype=np.float32) for n in psf_shape)
     central = np.exp(-9 * (rows[:, None] ** 2 + columns**2))
     with_glare = central.copy()

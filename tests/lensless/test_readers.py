@@ -178,3 +178,17 @@ def test_folders_name_people_and_sessions(tmp_path):
 def test_a_wrong_folder_is_named(tmp_path, reader):
     with pytest.raises(InputError, match="nowhere: it"):
         listed(reader, tmp_path / "nowhere")
+
+
+def test_openeds2019_passes_over_masks_and_packed_sequences(tmp_path):
+    for split, name in (("train", "1.png"), ("test", "2.npy")):
+        entry = {"id": split, "sequence_images": ["9.png"], "generative_images": [name]}
+        (tmp_path / f"OpenEDS_{split}_userID_mapping_to_images.json").write_text(
+            json.dumps([entry])
+        )
+    save(tmp_path / "Generative_Dataset" / "train" / "1.png", DOT)
+    (tmp_path / "Sequence_Dataset").mkdir()
+    (tmp_path / "Sequence_Dataset" / "train_1.tar.gz").touch()
+    assert listed(openeds2019, tmp_path)[0]["path"].tolist() == ["Generative_Dataset/train/1.png"]
+    with pytest.raises(InputError, match=r"only packed parts\. Unpack"):
+        listed(openeds2019, tmp_path, subset="sequence")

@@ -20,6 +20,7 @@ from workflow_runs import copy_checkout
 MORE_NOISE = {"lensless": {"optics": {"noise": 0.02}}}
 PRESENTING = {
     *["draw_figure.ladder", "draw_figure.privacy_utility", "write_page.report"],
+    *["measure_leakage.curves", "draw_figure.observed"],
     *(f"typeset_table.{name}" for name in SECTIONS["lensless"].typeset.split()),
 }
 
@@ -112,11 +113,11 @@ def test_everything_shown_says_that_it_is_synthetic(project, study):
     for path in (study / "tables").glob("*.tex"):
         assert "Synthetic data" in path.read_text(), path
     pictures = list((study / "figures").glob("*.png"))
-    assert len(pictures) == len(list((study / "figures").glob("*.pdf"))) == 16
+    assert len(pictures) == len(list((study / "figures").glob("*.pdf"))) == 18
     for path in pictures:
         with Image.open(path) as picture:
             assert (np.asarray(picture)[:60, :, :3] == (0x9A, 0x34, 0x12)).all(axis=2).any(), path
-    for name, count in (("report", 6), ("controls", 10)):
+    for name, count in (("report", 7), ("controls", 11)):
         page = (project.results / f"{name}.html").read_text()
         assert page.count("data:image/png") == count
         text = re.sub('base64,[^"]*', "", page)
@@ -127,6 +128,7 @@ def test_a_second_run_does_nothing(project):
     assert "Nothing to be done" in project.finish()
 
 
+@pytest.mark.slow
 def test_one_figure_is_one_job_and_comes_out_the_same(project, study):
     figure = study / "figures" / "ladder.pdf"
     before = figure.read_bytes()
@@ -146,6 +148,7 @@ def test_a_file_named_as_the_target_follows_the_config_too(project, study):
     assert {"simulate.000", "draw_figure.ladder"} <= project.planned(figure, changes=MORE_NOISE)
 
 
+@pytest.mark.slow
 def test_stale_results_are_noticed_without_snakemakes_records(project):
     records = project.folder / ".snakemake"
     records.mkdir(exist_ok=True)
@@ -178,4 +181,5 @@ def test_comments_in_a_fresh_checkout_rerun_nothing_and_an_edit_reruns_its_users
     path = checkout.library / "gazeleak" / "audit" / "statistics" / "intervals.py"
     path.write_text(path.read_text() + "\nprint('edited')\n")
     measuring = {"measure_leakage.leakage", "measure_equivalence", "measure_utility.utility"}
+    measuring |= {"measure_recovery", "collect_training", "draw_figure.training"}
     assert checkout.planned() == measuring | PRESENTING

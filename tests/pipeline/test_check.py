@@ -91,6 +91,7 @@ def test_it_reports_every_error_at_once(project):
         assert error.startswith(f"gazeleak: error: {start}")
 
 
+@pytest.mark.slow
 def test_neither_study_starts_while_the_others_input_is_bad(project):
     (project.folder / "a.csv").unlink()
     errors = check(project)[2]

@@ -96,6 +96,8 @@ def test_published_figures_stand_beside_the_right_rows(built_in):
     added = published.loc["error that the token adds", "value"]
     assert added == pytest.approx(error["token"] - error["gaze"])
     missing = published.index[published["value"].isna()]
+    if published.loc["occupied bins", "value"] == 1:  # so small a model may use one token alone
+        missing = missing.drop("between over within people")
     assert all("ResNet" in name or "T = 25" in name for name in missing)
     assert (
         "data: synthetic here, openeds2020 in the paper; gallery people: 6"
@@ -103,6 +105,7 @@ def test_published_figures_stand_beside_the_right_rows(built_in):
     )
 
 
+@pytest.mark.slow
 def test_after_prune_all_is_rebuilt_without_training(built_in, tmp_path):
     shutil.copytree(built_in.results, tmp_path / "results" / "mine")
     project = Project(tmp_path, built_in.config | {"results_dir": "results"})

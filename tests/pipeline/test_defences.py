@@ -15,6 +15,7 @@ from gazeleak.io.errors import InputError
 from gazeleak.io.surface_files import read_surface
 from gazeleak.io.tensors import read_bundle
 from gazeleak.lensless.defences.defended_optics import Bench, measure
+from gazeleak.lensless.optics.inverse_training import TrainingEyes, read_inverse
 from gazeleak.plan.plan import Plan
 from workflow_runs import EYES, Project, planned_jobs
 
@@ -52,7 +53,7 @@ def project(tmp_path_factory):
     (folder / "their_defence.py").write_text(
         "blank = lambda x, strength, rng: 0 * x\nidle = lambda x, strength, rng: x\n"
     )
-    yield Project(folder, CONFIG).build("all").build("defences")
+    yield Project(folder, CONFIG).build("all").build("defences", "all")
     sys.modules.pop("their_defence")
 
 
@@ -95,7 +96,9 @@ def test_the_optics_at_strength_zero_make_the_main_runs_measurements(project):
     samples = pd.read_parquet(study / "samples.parquet").query("role == 'gallery'")[:20]
     arrays, details = read_bundle(study / "optics" / "psf.safetensors")
     sizes = settings.tensors.probe_size, settings.tensors, settings.reconstruction
-    bench = Bench(study, arrays["psf"], details["sensor"], settings.optics.noise, 0, *sizes, 0)
+    learned = read_inverse([study / "optics" / "inverse.safetensors"]), TrainingEyes.rendered()
+    optics = arrays["psf"], details["sensor"], settings.optics.noise
+    bench = Bench(study, *optics, 0, *sizes, 0, *learned)
     for defence in ("mask", "sensor_noise", "sensor_binning", "frame_key"):
         made = measure(samples, bench, defence, 0)
         for name, values in zip(("lensless", "reconstruction"), made, strict=True):
@@ -156,9 +159,7 @@ def test_sessions_of_a_few_people_do_not_speak_for_the_gallery(project, defaults
 @pytest.mark.parametrize("name", ["blank", "token_grid"])
 def test_a_defence_that_leaves_nothing_gives_chance_and_a_blind_guess(project, name):
     rows = project.table("lensless", "defences").query("defence == @name and strength > 0")
-    # Among equal samples, the adaptive attacker's neighbours are a matter of chance.
-    slack = 0.02 * rows["attacker"].isin(["adaptive", "fusion", "highest"]) + 1e-9
-    assert ((rows["value"] - rows["chance"]).abs() < slack).all()
+    np.testing.assert_allclose(rows["value"], rows["chance"], atol=1e-9)
     np.testing.assert_allclose(rows["utility"], rows["utility_baseline"], rtol=0.15)
 
 

@@ -97,6 +97,7 @@ def test_once_the_input_is_put_right_there_is_nothing_to_redo(project):
     assert project.planned() == set()
 
 
+@pytest.mark.slow
 def test_no_attack_reads_the_samples_of_another_config(project):
     project.finish(
         "results/mine/lensless/samples.parquet", changes={"lensless": {"split": {"seed": 1}}}

@@ -51,8 +51,8 @@ def test_a_model_sees_the_real_captures_at_their_own_scale(project):
     np.testing.assert_allclose(brightness[:, 1], 400 * np.arange(144) / 65535, atol=1e-4)
     page = (project.results / "report.html").read_text()
     assert "The measurements are real captures" in page
-    assert "their PSF is not given" in page
-    assert "Boundary: your own" in page
+    assert "neither their PSF nor training people are given" in page
+    assert '<th scope="row">both</th>' in page
 
 
 def test_two_surfaces_together_leak_what_neither_does_alone(project):
@@ -71,7 +71,7 @@ def test_the_target_budget_exits_as_the_command_does(project):
     assert ran.returncode == 3
     assert "Error" not in ran.stdout
     assert (
-        "both: OVER the budget of 50.0%; under blocks_rotated, at a window of 1"
+        "both: OVER the budget of 50.0%. From one sample, tested on the same recording"
         in ran.stdout[-800:]
     )
 

@@ -21,24 +21,24 @@ from gazeleak.report.wording import RECORDINGS
 from trees import openeds2020, save
 from workflow_runs import Project
 
-EXAMPLES = ("forward_model", "gaze_split", "reconstruction")
+EXAMPLES = ("forward_model", "gaze_split", "reconstruction", "psfs")
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory, resnet_file):
     folder = tmp_path_factory.mktemp("paper")
-    openeds2020(folder / "secret place", clips=10, frames=8)
+    openeds2020(folder / "hush place", clips=10, frames=8)
     spots = 255 * np.pad(np.random.default_rng(0).random((40, 40)) > 0.98, 10)
-    save(folder / "secret psf.png", spots.astype(np.uint8))
+    save(folder / "hush psf.png", spots.astype(np.uint8))
     lensless = {
-        "optics": {"psf": "secret psf.png"},
+        "optics": {"psf": "hush psf.png"},
         "variants": {"redrawn": {"optics": {"noise": 0}, "surfaces": ["lensless"]}},
-        "frames": {"source": "openeds2020", "path": str(folder / "secret place")},
+        "frames": {"source": "openeds2020", "path": str(folder / "hush place")},
         "audit": {"protocols": ["blocks"]},
         "controls": {"resnet_weights": str(resnet_file), "protocols": ["blocks"]},
     }
     config = {"results_dir": str(folder / "results"), "lensless": lensless}
-    return Project(folder, config | {"cluster": {"account": "secret lab"}}).build("paper")
+    return Project(folder, config | {"cluster": {"account": "hush lab"}}).build("paper")
 
 
 @pytest.fixture(scope="module")
@@ -82,13 +82,13 @@ def test_the_archive_holds_the_runs_own_tables_and_figures(project, members):
             pd.testing.assert_frame_equal(archived, pd.read_csv(path))
         else:
             assert name in members
-    assert members["report.html"].count(b"data:image/png") == 3
+    assert members["report.html"].count(b"data:image/png") == 4
     assert members["controls.html"].count(b"data:image/png") == 10
 
 
 def test_the_archive_holds_no_eye_no_weights_no_name_and_no_path(project, members):
     samples = pd.read_parquet(project.results / "lensless" / "samples.parquet")
-    secrets = ["secret", str(project.folder.parent), *samples["person"], *samples["sample_id"]]
+    secrets = ["hush", str(project.folder.parent), *samples["person"], *samples["sample_id"]]
     for name, data in members.items():
         assert not name.endswith((".tiff", ".npy", ".safetensors", ".log"))
         assert name.startswith("code/") or not {"surfaces", "examples", "models"} & set(
@@ -109,9 +109,9 @@ def test_the_archive_says_what_made_it(project, members):
     config = load_config(yaml.safe_load(members["config.yaml"]))
     assert (config.lensless.frames.path, config.lensless.mae.depth) == ("withheld", 1)
     assert json.loads(members["provenance.json"])["packages"]["pandas"] == pd.__version__
-    files = [path for path in (project.folder / "secret place").rglob("*") if path.is_file()]
+    files = [path for path in (project.folder / "hush place").rglob("*") if path.is_file()]
     listed = pd.read_csv(io.BytesIO(members["inputs.csv"]))["sha256"]
-    assert sorted(listed) == sorted(map(sha256, [*files, project.folder / "secret psf.png"]))
+    assert sorted(listed) == sorted(map(sha256, [*files, project.folder / "hush psf.png"]))
     assert {"code/Snakefile", "code/workflow/gazeleak/cli.py", "code/LICENSE"} <= set(members)
 
 
@@ -185,5 +185,5 @@ def test_snakemakes_report_keeps_to_the_allow_list(project):
         page = report.read("snakemake/report.html").decode()
     assert {"ladder.png", "leakage.csv", "det.png"} <= set(names)
     assert not {"notes.csv", "clips.csv", *(f"{name}.png" for name in EXAMPLES)} & set(names)
-    assert not re.findall(r".{80}secret.{1,3}(?:place|psf|lab).{80}", page)
+    assert not re.findall(r".{80}hush.{1,3}(?:place|psf|lab).{80}", page)
     assert project.folder.parent.name not in page

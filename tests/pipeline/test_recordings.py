@@ -1,9 +1,11 @@
 import zipfile
+from contextlib import chdir
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from gazeleak.plan.prune import prune
 from recordings import wandering
 from workflow_runs import Project
 
@@ -122,7 +124,7 @@ def test_the_report_names_what_was_left_out(project):
     page = (project.results / "report.html").read_text()
     assert "its gaze is missing or invalid: «f1.csv»" in page
     assert "1 of 6 gallery people" in page
-    assert page.count("data:image/png") == 5
+    assert page.count("data:image/png") == 6
     assert (
         project.table("streams", "cleaning").set_index("path").loc["f1.csv", "samples_invalid"]
         == 1000
@@ -171,3 +173,34 @@ def test_the_archive_names_no_file_and_no_person(project):
             pd.testing.assert_frame_equal(archived, project.table("streams", name))
     assert len(account) == 12
     assert not {"path", "person", "session", "recording"} & set(account)
+
+
+@pytest.mark.slow
+def test_reading_in_shards_changes_nothing_and_tells_each_fault_once(tmp_path):
+    write_recordings(tmp_path, labelled=True)
+    project, stored = Project(tmp_path, {"streams": STREAMS}), []
+    folder = project.results / "streams"
+    for shards in (1, 5):
+        nodes = project.jobs(changes={"streams": {"shards": shards}})
+        checks = [node for node in nodes.values() if node.task.is_check]
+        assert len(checks) == (1 if shards == 1 else 6)
+        with chdir(tmp_path):
+            for node in checks:
+                node.job().finish()
+        names = [
+            "samples.parquet",
+            "clean.parquet",
+            "surfaces/logged.parquet",
+            "tables/cleaning.csv",
+        ]
+        stored.append([(folder / name).read_bytes() for name in names])
+    assert stored[0] == stored[1]
+    assert prune(project.results) > 0
+    assert not list((folder / "cleaned").iterdir())
+
+    for name in ("a0.csv", "e1.csv"):
+        pd.read_csv(tmp_path / name).assign(valid=2).to_csv(tmp_path / name)
+    ran = project.run("streams", changes={"streams": {"shards": 2}})
+    assert ran.returncode == 2
+    assert ran.stdout.count("neither true nor false") == 1
+    assert "The cure for a0.csv applies to e1.csv too." in ran.stdout

@@ -38,13 +38,16 @@ SMALL = {
         "variants": {
             "noisy": {"optics": {"noise": 0.1}, "surfaces": ["lensless"]},
             "cropless": {"optics": {"measurements": "captured"}, "surfaces": ["crop"]},
+            "pretrained": {"mae": {"pretrained": "backbone"}, "surfaces": ["crop"]},
         },
         "surfaces": {"logged": {"table": "logged.csv"}, "ours": {"model": "resumed_model:embed"}},
     },
     "budget": {"surfaces": {"logged": 0.9}},
     "streams": {
+        "shards": 2,
         "synthetic": {"people": 4, "sessions": 2, "segments": 2, "actions": 2},
         "audit": {"protocols": TWO_FOLDS, "seeds": [0]},
+        "surfaces": {"means": {"model": "resumed_model:describe"}},
     },
     "defences": {
         "window": 1,
@@ -52,11 +55,16 @@ SMALL = {
         "streams": dict.fromkeys(TraceDefences.model_fields) | {"temporal": [3]},
     },
 }
-TARGETS = ["all", "controls", "budget", "defences"]
+TARGETS = ["all", "controls", "budget", "defences", "fetch"]
 
 
 def bring_files(folder):
-    (folder / "resumed_model.py").write_text("def embed(x):\n    return x.mean(axis=(2, 3))\n")
+    (folder / "resumed_model.py").write_text(
+        "embed = lambda x: x.mean(axis=(2, 3))\ndescribe = lambda trace, rate: trace[0, :2]\n"
+    )
+    torch.manual_seed(0)
+    backbone = timm.create_model("test_resnet")
+    timm.models._hub.save_for_hf(backbone, folder / "backbone", safe_serialization=True)
     people = dataset.people_of(Project(folder, SMALL).checked.lensless.synthetic)
     rows = [
         f"{name},{session},{i},{(i * i + n) % 7}.5\n"
@@ -122,7 +130,7 @@ def test_one_command_finishes_a_run_that_was_killed(unbroken, tmp_path):
                 time.sleep(0.005)
             os.killpg(process.pid, signal.SIGKILL)
         assert list((tmp_path / ".snakemake" / "locks").iterdir())
-    assert "continuing after epoch" in project.finish(table)
+    assert "continuing after epoch" in project.finish(table, "--verbose")
     assert (tmp_path / table).read_text() == (unbroken.folder / table).read_text()
 
 

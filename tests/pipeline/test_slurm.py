@@ -1,4 +1,4 @@
-"""Opt-in, as root, after .ci/slurm-packages: GAZELEAK_SLURM=1 ./run test -k slurm"""
+"""Opt-in, as root, after .ci/packages: GAZELEAK_SLURM=1 ./run test -k slurm"""
 
 import io
 import os
@@ -80,7 +80,7 @@ def test_training_that_runs_out_of_time_is_retried_with_more_and_ends_alike(slur
     shutil.copytree(local.results, remote.results)
     (tmp_path / model).unlink()
 
-    with remote.start(model, "--profile", "slurm") as process:
+    with remote.start(model, "--verbose", "--profile", "slurm") as process:
         while not list((tmp_path / model).parent.glob(".resume.*")):
             assert process.poll() is None, process.stdout.read()
             time.sleep(0.02)

@@ -79,6 +79,7 @@ def test_a_change_is_seen_whatever_the_dates_and_whatever_profile_lies_here(proj
     assert project.planned(TABLE, changes={"statistics": {"draws": 1001}}) == set()
 
 
+@pytest.mark.slow
 def test_touch_leaves_nothing_pending(project):
     before = project.tables()
     assert "measure_leakage" in project.finish("--touch", changes=OTHER_SEED)
@@ -106,14 +107,14 @@ def test_a_job_runs_in_a_conda_environment_that_lacks_gazeleak(project, built):
     (tools / "activate").write_text('export PATH="$1/bin:$PATH"\n')
     (project.folder / TABLE).unlink()
     path = {"PATH": f"{tools}:{os.environ['PATH']}"}
-    assert "in conda" in project.finish(TABLE, "--sdm", "conda", env=path)
+    assert "in conda" in project.finish(TABLE, "--sdm", "conda", "--verbose", env=path)
     assert (project.folder / TABLE).read_bytes() == (built.folder / TABLE).read_bytes()
 
 
 def test_an_undecided_budget_is_a_verdict_and_no_crash(project):
     ran = project.run("budget")
     assert ran.returncode == 4
-    assert "undecided: raw: CANNOT TELL" in ran.stdout.splitlines()[-1]
+    assert "gazeleak: budget: raw: CANNOT TELL" in ran.stdout.splitlines()[-1]
     assert "Error" not in ran.stdout
 
 
@@ -206,3 +207,19 @@ def test_a_new_defence_attacker_reader_or_figure_is_one_file_and_one_line(tmp_pa
     assert "twin" in set(project.table("streams", "leakage")["attacker"])
     assert "a limit of 1 degrees" in set(project.table("streams", "defences")["setting"])
     assert "Once more" in (project.results / "report.html").read_text()
+
+
+@pytest.mark.slow
+def test_a_failure_shows_its_cause_and_its_log_and_verbose_brings_snakemake_back(project):
+    (project.folder / "broken.py").write_text(
+        "def describe(trace, rate):\n    import os\n    print('the cause', flush=True)\n    "
+        "os._exit(9)\n"
+    )
+    own = {"streams": {"surfaces": {"ours": {"model": "broken:describe"}}}}
+    surface = "results/mine/streams/surfaces/ours.parquet"
+    brief, whole = (project.run(surface, *more, changes=own) for more in ([], ["--verbose"]))
+    assert (brief.returncode, whole.returncode) == (1, 1)
+    assert "Its log is results/mine/streams/logs/apply_own_model/ours.log" in brief.stdout
+    assert "    the cause" in brief.stdout
+    assert len(brief.stdout.splitlines()) < 12
+    assert "Error in rule apply_own_model" in whole.stdout

@@ -77,6 +77,7 @@ def test_a_variant_adds_only_the_stages_that_it_changes(tmp_path):
     after = planned_jobs({"lensless": real | {"variants": variants}}, "variants")
     assert refitted(planned_jobs({"lensless": real}), after) == {
         *["train_encoder.gspl_gaze@narrow", "fit_probes.gspl@narrow"],
+        *(f"simulate.00{shard}@mask" for shard in range(4)),
         *["extract_pixels.lensless@mask", "fit_probes.lensless@mask"],
         *["train_encoder.gspl_gaze@people", "fit_probes.gspl@people", "fit_probes.lensless@people"],
     }
@@ -185,7 +186,7 @@ def test_the_download_stays_on_the_login_node():
 def test_the_rules_are_few_and_each_says_what_it_does(default_jobs):
     graph = default_jobs["index_frames"].graph
     rules = list(graph.rules[0].workflow.rules)
-    assert len(rules) <= 60
+    assert len(rules) <= 64
     assert all(rule.docstring for rule in rules)
     assert all(rule.log and rule.benchmark and rule.output for rule in graph.rules)
 

@@ -26,7 +26,7 @@ def test_the_ladder_shows_the_mlps_top1_as_percentages():
         "<0.001",
         "36",
     ]
-    assert ladder(table).groups == [("blocks (same recording)", [cells])]
+    assert ladder(table).groups == [("The same recording (blocks)", [cells])]
 
 
 def test_latex_keeps_special_characters_as_text():
@@ -58,7 +58,7 @@ def test_findings_give_the_strongest_attacker_and_their_caveats():
         pd.DataFrame([ROW, ROW | {"attacker": "linear", "value": 0.5}, weak])
     )
     assert "50.0%" in text
-    assert "understate these: L4 Gaze token (linear probe 50.0%, MLP probe 38.1%)" in text
+    assert "from “L4 Gaze token”, by the linear probe" in text
     assert "recordings apart" in text
     assert text.endswith("no evidence of privacy: L5 Local residual.")
 

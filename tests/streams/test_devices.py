@@ -170,6 +170,18 @@ def test_a_file_that_is_no_table_is_recognised_and_read(tmp_path, device):
     assert f"'{device}'" in table.attrs["notes"][0]
 
 
+def test_the_order_of_a_records_keys_does_not_matter(tmp_path):
+    records = map(json.loads, LINES["tobii-glasses-2"]())
+    (tmp_path / "a.json").write_text("\n".join(json.dumps(r, sort_keys=True) for r in records))
+    assert_right(convert(tmp_path / "a.json"))
+
+
+def test_a_bad_row_is_named_under_either_form_of_gaze(tmp_path):
+    (tmp_path / "a.csv").write_text("time,yaw,pitch\n0.0,1.5,2.5\n0.1,1.5,2.5,7,8\n")
+    with pytest.raises(InputError, match="row 3: it has 5 cells"):
+        convert(tmp_path / "a.csv")
+
+
 def test_a_converted_file_converts_to_itself(tmp_path):
     pd.DataFrame(NEON).to_csv(tmp_path / "gaze.csv", index=False)
     convert(tmp_path / "gaze.csv", out=tmp_path / "clean.csv")
@@ -189,6 +201,11 @@ WHOLE = GAPPED | {"yaw": YAW}
         (WHOLE | {"TrackLoss": LOST}, {"valid": "TrackLoss", "valid_codes": [False]}),
         (WHOLE | {"q": unless_lost("good", "bad")}, {"valid": "q", "valid_codes": ["Good"]}),
         (WHOLE | {"q": unless_lost(0.8, 0.79)}, {"valid": "q", "min_confidence": 0.8}),
+        (
+            WHOLE | {"q": unless_lost(np.where(STEPS % 2, "good.", "\uff27ood"), "bad")},
+            {"valid": "q", "valid_codes": ["Good"]},
+        ),
+        (GAPPED | {"kind": np.where(STEPS % 2, "SMP.", "\uff33MP")}, {"rows": {"kind": "smp"}}),
         (WHOLE | {"shut": LOST}, {"blink": "shut"}),
         (
             GAPPED
@@ -204,7 +221,10 @@ WHOLE = GAPPED | {"yaw": YAW}
             {"gaze": ["x", "y", "z"], "gaze_kind": "point"},
         ),
     ],
-    ids=["mirrored", "inverted", "codes", "confidence", "blinks", "iso", "twin clocks", "point"],
+    ids=[
+        *["mirrored", "inverted", "codes", "confidence", "typed codes", "typed rows", "blinks"],
+        *["iso", "twin clocks", "point"],
+    ],
 )
 def test_a_mapping_says_what_an_entry_can(tmp_path, columns, layout):
     assert_right(converted(tmp_path, columns, **layout))

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from gazeleak import angles
 from gazeleak.io.errors import InputError
-from gazeleak.streams.cleaning import placeholders
+from gazeleak.streams.cleaning.placeholders import Runs
 from gazeleak.streams.readers.manifest import read_manifest
 from gazeleak.streams.readers.named_files import read_gazebasevr
 from recordings import index_of, settings
@@ -139,9 +139,9 @@ def test_a_held_value_is_lost_tracking_but_a_coarse_one_is_not():
     table = recording(0)
     time, gaze = table["time"].to_numpy(), table[GAZE].to_numpy().copy()
     coarse = angles.to_vectors(*np.round(np.subtract(angles.to_angles(gaze), [[15], [10]])))
-    assert not (placeholders.held(time, coarse, 0.15) | placeholders.stand_ins(coarse)).any()
+    assert not (Runs(coarse).held(time, 0.15) | Runs(coarse).stand_ins()).any()
     gaze[410:425] = gaze[409]
-    assert np.flatnonzero(placeholders.held(time, gaze, 0.15)).tolist() == list(range(410, 425))
+    assert np.flatnonzero(Runs(gaze).held(time, 0.15)).tolist() == list(range(410, 425))
 
 
 def test_a_default_in_one_eye_leaves_the_other(clean, tmp_path):
@@ -304,7 +304,7 @@ def test_two_eyes_with_one_stamp_make_no_saccades(tmp_path, shuffled):
 
 def test_gaze_that_is_snapped_to_its_fixations_is_kept():
     gaze = recording(0)[GAZE].to_numpy().repeat(np.resize([15, 1, 1, 1], 1000), axis=0)
-    assert not placeholders.held(np.arange(len(gaze)) / 50, gaze, 0.15).any()
+    assert not Runs(gaze).held(np.arange(len(gaze)) / 50, 0.15).any()
 
 
 def test_a_second_trial_with_the_same_stimulus_is_no_copy(tmp_path):

@@ -49,7 +49,7 @@ def test_the_pooling_is_torchs(sizes):
     assert_alike(pooled, torch.cat(expected), [steps])
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+@pytest.mark.usefixtures("cuda")
 def test_cuda_agrees_with_the_cpu():
     layer = nn.Conv1d(6, 3, 3, padding=1, bias=False).double()
     gru, results = nn.GRU(3, 4, bidirectional=True).double(), []

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 from scipy.spatial.transform import Rotation
 from sklearn.metrics import balanced_accuracy_score
 
@@ -145,7 +144,7 @@ def test_hand_worked_action_accuracy_and_gap(defaults):
     )  # t(0.95, 1) standard errors
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+@pytest.mark.usefixtures("cuda")
 @pytest.mark.parametrize("name", REPRESENTATIONS)
 def test_cuda_learns_actions_too(no_identity, defaults, name):
     index, streams = no_identity

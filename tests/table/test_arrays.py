@@ -101,6 +101,35 @@ def test_the_limit_on_rows_holds_for_every_format(tmp_path, monkeypatch, name):
         read_data(tmp_path / name, Choice())
 
 
+@pytest.mark.parametrize(
+    ("name", "limit", "words"),
+    [
+        ("a.parquet", "io.arrow_tables.MAX_BYTES", "1 GiB of text"),
+        ("a.feather", "io.arrow_tables.MAX_BYTES", "1 GiB of text"),
+        ("a.feather", "io.arrow_tables.MOST_UNPACKED", "it has over"),
+        ("a.jsonl", "io.arrow_tables.MAX_VALUES", "it has over"),
+        ("a.csv", "io.lists.MAX_CELLS", "numbers in its lists"),
+    ],
+)
+def test_what_would_swell_in_memory_is_refused_first(tmp_path, monkeypatch, name, limit, words):
+    """One long name in every row, a key of its own in each record, or a list in each cell."""
+    rows = table([str([1.0] * 40).replace(",", "")] * 48).assign(person=["x" * 40, "y" * 40] * 24)
+    rows["person"] = rows["person"].astype("category")
+    rows.to_parquet(tmp_path / "a.parquet")
+    rows.to_feather(tmp_path / "a.feather")
+    rows.to_csv(tmp_path / "a.csv", index=False)
+    (tmp_path / "a.jsonl").write_text("".join(f'{{"person": 1, "v{i}": 1}}\n' for i in range(48)))
+    monkeypatch.setattr(f"gazeleak.{limit}", 1000)
+    with pytest.raises(InputError, match=words):
+        read_data(tmp_path / name, Choice())
+
+
+def test_a_json_array_is_named(tmp_path):
+    table(VALUES.tolist()).to_json(tmp_path / "a.json", orient="records", indent=1)
+    with pytest.raises(InputError, match=r"one JSON array.*JSON Lines"):
+        read_data(tmp_path / "a.json", Choice())
+
+
 def test_a_printed_pair_that_repeats_stays_one_token(tmp_path):
     table([(0.5, 1), (0.5, 2), (1.5, 1)] * 16).to_csv(tmp_path / "a.csv", index=False)
     data = read_data(tmp_path / "a.csv", Choice(categorical=["embedding"]))

@@ -44,8 +44,8 @@ def test_a_signal_in_sessions_alone_is_over_under_blocks_and_at_chance_across_th
     said = " ".join(result.output.split())
     assert result.exit_code == 3
     assert "numbers: e0, e1" in said
-    assert "OVER the budget of 30.0%; under blocks_rotated, at a window of 3" in said
-    assert "among 10 people, where chance is 10.0%" in said
+    assert "OVER the budget of 30.0%. From 3 samples, tested on the same recording" in said
+    assert ("one of 10 people" in said, "Guessing gives 10.0%" in said) == (True, True)
     page = (tmp_path / "out" / "report.html").read_text()
     assert "Recordings were told apart" in page
     assert "<script>" not in page
@@ -111,7 +111,7 @@ def test_a_background_and_an_attacker_of_ones_own_join_the_audit(tmp_path, monke
     result = CliRunner().invoke(app, [*arguments, "--attacker", "digits:fit", "--budget", "0.3"])
     sys.modules.pop("digits")
     said = " ".join(result.output.split())
-    assert (result.exit_code, "from the attacker digits:fit: 100.0%" in said) == (3, True)
+    assert (result.exit_code, "That attack is the attacker digits:fit" in said) == (3, True)
     assert "since the gallery has them too: «P9»" in said
     rows = read_csv(tmp_path / "out" / "leakage.csv").query("attacker == 'background'")
     assert set(rows["n_people"]) == {10}

@@ -195,3 +195,9 @@ def test_a_damaged_parquet_file_is_refused_without_a_traceback(tmp_path, table):
         except InputError:
             refused += 1
     assert refused > 50
+
+
+def test_a_row_of_totals_gets_a_note(tmp_path, table):
+    table.loc[len(table)] = ["Total", None, 0, *table[["e1", "e2"]].sum()]
+    table.to_csv(tmp_path / "a.csv", index=False)
+    assert any("summary" in note for note in read_data(tmp_path / "a.csv", Choice()).notes)

@@ -33,6 +33,7 @@ def audit(*words):
     return CliRunner().invoke(app, ["audit", *map(str, words)])
 
 
+@pytest.mark.slow
 def test_the_log_is_judged_at_its_own_rate(logs, tmp_path):
     options = "--seconds", 1, "--budget", 0.2, "--protocol", "cross_session"
     result = audit(logs / "all.csv", "--out", tmp_path, *options)

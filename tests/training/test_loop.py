@@ -11,7 +11,6 @@ from gazeleak.config.home import PACKAGE
 from gazeleak.config.schema.base import Schedule
 from gazeleak.io.errors import InputError
 from gazeleak.training.adam import Adam
-from gazeleak.training.device import choose_device
 from gazeleak.training.loop import Task, mean_loss, rate_share, train
 from gazeleak.training.precision import settle
 from gazeleak.training.resume import Checkpoint
@@ -145,15 +144,3 @@ def test_jobs_do_not_start_by_importing_what_they_may_not_need(jobs, spared):
 def test_divergence_is_an_error_and_not_a_model():
     with pytest.raises(InputError, match="diverged"):
         train(make_task(scale=1e30)[0], SCHEDULE, seed=0)
-
-
-def test_the_device_follows_the_machine(monkeypatch):
-    threads = torch.get_num_threads()
-    monkeypatch.setattr(torch, "use_deterministic_algorithms", lambda *_, **__: None)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert choose_device("auto", threads).type == "cuda"
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert choose_device("auto", threads).type == "cpu"
-    torch.set_flush_denormal(False)
-    with pytest.raises(InputError, match="no CUDA device"):
-        choose_device("cuda", threads)

@@ -8,9 +8,8 @@ from gazeleak.arrays import FloatArray
 def to_vectors(yaw: FloatArray, pitch: FloatArray) -> FloatArray:
     """Unit vectors (..., 3) from yaw (right is positive) and pitch (up is positive)."""
     yaw, pitch = np.radians(yaw), np.radians(pitch)
-    return np.stack(
-        [np.cos(pitch) * np.sin(yaw), np.sin(pitch), np.cos(pitch) * np.cos(yaw)], axis=-1
-    )
+    level = np.cos(pitch)
+    return np.stack([level * np.sin(yaw), np.sin(pitch), level * np.cos(yaw)], axis=-1)
 
 
 def to_angles(vectors: FloatArray) -> tuple[FloatArray, FloatArray]:

@@ -4,6 +4,7 @@ import filecmp
 import os
 import re
 import sys
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,36 +13,43 @@ import typer
 from typer.core import TyperCommand
 
 from gazeleak.archive import checksums
+from gazeleak.commands import options as option
 from gazeleak.config.files import check_config_file
 from gazeleak.config.home import HOME
 from gazeleak.io.errors import BAD_INPUT_EXIT, ERROR_MARK, some_of
-from gazeleak.io.exits import escape_unprintable, or_exit
+from gazeleak.io.exits import BRIEF, escape_unprintable, or_exit
+from gazeleak.io.progress import printed_progress
 
 MOST_ERRORS = 1000
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
-Device = Annotated[str | None, typer.Option(help="the tracker, if its header is not recognised")]
-Screen = Annotated[
-    str | None, typer.Option(help="its pixels, size and distance, as in 1920x1080,53x30,60")
-]
-Configfile = Annotated[Path | None, typer.Option(help="a config that maps the recordings")]
-
 
 @app.callback()
-def main() -> None:
+def main(context: typer.Context) -> None:
     """Measure how much identity leaks at each boundary of an eye-tracking system."""
     escape_unprintable()
+    context.with_resource(printed_progress())
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def run(context: typer.Context) -> None:
-    """Run the pipeline in this folder. All arguments go to Snakemake; put targets first."""
+    """Run the pipeline in this folder. All arguments go to Snakemake; put targets first.
+
+    The word quick, before all others, makes both studies very small, for a first look.
+    With --verbose it shows Snakemake's own output, and with --verbose twice its debugging too.
+    """
+    if context.args[:1] == ["quick"]:
+        context.args = _with_quick_config(context.args[1:])
     # Snakemake reads config files before the Snakefile, and explains their faults poorly.
     for path in _config_files(context.args):
         or_exit(check_config_file, path)
     defaults = ["--snakefile", str(HOME / "Snakefile"), "--cores", "all"]
     arguments = _with_our_profile(context.args)
+    if "--verbose" in arguments:
+        arguments.remove("--verbose")
+    elif not {"--touch", "-t"} & set(arguments):
+        os.environ[BRIEF] = "yes"
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *defaults, *arguments])
 
 
@@ -80,83 +88,182 @@ class _AuditCommand(TyperCommand):
         return super().parse_args(ctx, words)
 
 
-def _column(role: str) -> Any:
-    return typer.Option(
-        metavar="COLUMN", help=f"the column that gives the {role}", show_default=False
-    )
-
-
-def _columns(text: str) -> Any:
-    return typer.Option(metavar="COLUMNS", help=text, show_default=False)
-
-
 @app.command(cls=_AuditCommand)
 def audit(
     table: Annotated[
         Path, typer.Argument(help="a table or array, or a manifest or folder of recordings")
     ],
     out: Annotated[Path, typer.Option(help="the folder for leakage.csv and report.html")],
-    person: Annotated[str | None, _column("person")] = None,
-    session: Annotated[str | None, _column("session")] = None,
-    recording: Annotated[str | None, _column("recording")] = None,
-    frame: Annotated[str | None, _column("order in time")] = None,
-    time: Annotated[str | None, _column("time, if no frame does")] = None,
-    columns: Annotated[list[str] | None, _columns("the surface, as a,b or 'emb_*'")] = None,
-    include: Annotated[list[str] | None, _columns("to keep, though they look like ids")] = None,
-    exclude: Annotated[list[str] | None, _columns("to leave out")] = None,
-    categorical: Annotated[list[str] | None, _columns("tokens; alone, it means all")] = None,
-    budget: Annotated[float | None, typer.Option(help="the highest top-1 allowed")] = None,
-    protocol: Annotated[str | None, typer.Option(help="for the verdict; else the worst")] = None,
-    window: Annotated[int, typer.Option(help="samples that the attacker sees at once")] = 1,
+    person: option.Person = None,
+    session: option.Session = None,
+    recording: option.Recording = None,
+    frame: option.Frame = None,
+    time: option.Time = None,
+    columns: option.Columns = None,
+    include: option.Include = None,
+    exclude: option.Exclude = None,
+    categorical: option.Categorical = None,
+    budget: option.Budget = None,
+    protocol: option.Protocol = None,
+    window: option.Window = 1,
     seeds: Annotated[int, typer.Option(help="trainings of the papers' probes")] = 1,
     false_alarms: Annotated[float, typer.Option(help="of open-set identification")] = 0.01,
-    background: Annotated[
-        Path | None, typer.Option(metavar="TABLE", help="other people, for attackers to study")
+    background: option.Background = None,
+    attacker: option.OwnAttackers = None,
+    labels: option.Labels = None,
+    seconds: option.Seconds = None,
+    device: option.Device = None,
+    screen: option.Screen = None,
+    configfile: option.Configfile = None,
+    explain: Annotated[bool, typer.Option("--explain", help="rank what leaks")] = False,
+    group: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=COLUMNS", help="to explain as one")
     ] = None,
-    attacker: Annotated[
-        list[str] | None, typer.Option(metavar="MODULE:FUNCTION", help="one of your own")
+    attribute: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="a trait to infer for unseen people")
     ] = None,
-    labels: Annotated[
-        Path | None, typer.Option(metavar="TABLE", help="whose each row of an array is")
+    population: Annotated[
+        int | None, typer.Option(help="project the rate to so many people")
     ] = None,
-    seconds: Annotated[float | None, typer.Option(help="of a recording, seen at once")] = None,
-    device: Device = None,
-    screen: Screen = None,
-    configfile: Configfile = None,
 ) -> None:
     """Audit embeddings, outputs or tokens, or recordings of gaze as they were logged.
 
     With a budget it exits with 0 if the rate is under it, 3 if over, and 4 if it cannot tell.
     """
-    from gazeleak.commands.audit import Reading, audit_file  # too slow for every command
-    from gazeleak.table import auditing
+    from gazeleak.commands.audit import audit_file  # too slow to import for every command
+    from gazeleak.questions.reading import Reading
+    from gazeleak.table.auditing import Options
     from gazeleak.table.columns import Choice
 
-    roles = {
-        "person": person,
-        "session": session,
-        "recording": recording,
-        "frame": frame,
-        "time": time,
-    }
-    renamed = {role: column for role, column in roles.items() if column}
-    choice = Choice(renamed, columns or (), include or (), exclude or (), categorical or (), labels)
-    options = auditing.Options(budget, protocol, window, seeds, false_alarms, attacker or ())
-    reading = Reading(seconds, device, screen, configfile)
-    raise typer.Exit(or_exit(audit_file, table, out, choice, options, background, reading))
+    renamed = _renamed(person, session, recording, frame, time)
+    patterns = columns or (), include or (), exclude or (), categorical or ()
+    choice = Choice(renamed, *patterns, labels, attribute or ())
+    options = Options(budget, protocol, window, seeds, false_alarms, attacker or (), population)
+    asked = background, Reading(seconds, device, screen, configfile), explain, group or ()
+    raise typer.Exit(or_exit(audit_file, table, out, choice, options, *asked))
+
+
+@app.command(cls=_AuditCommand)
+def compare(
+    old: Annotated[Path, typer.Argument(help="the earlier release's data, as audit takes them")],
+    new: Annotated[Path, typer.Argument(help="the later release's, of the same people")],
+    margin: Annotated[float, typer.Option(help="the rise in top-1 that is allowed, as in 0.02")],
+    out: Annotated[Path, typer.Option(help="the folder for comparison.csv and report.html")] = Path(
+        "comparison"
+    ),
+    person: option.Person = None,
+    session: option.Session = None,
+    recording: option.Recording = None,
+    frame: option.Frame = None,
+    time: option.Time = None,
+    columns: option.Columns = None,
+    include: option.Include = None,
+    exclude: option.Exclude = None,
+    categorical: option.Categorical = None,
+    protocol: option.Protocol = None,
+    window: option.Window = 1,
+    background: option.Background = None,
+    attacker: option.OwnAttackers = None,
+    labels: option.Labels = None,
+    new_labels: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="if NEW's rows are not OLD's")
+    ] = None,
+    seconds: option.Seconds = None,
+    device: option.Device = None,
+    screen: option.Screen = None,
+    configfile: option.Configfile = None,
+) -> None:
+    """Say whether a new release leaks more than the old one.
+
+    It exits with 0 if the new one is no worse, 3 if it is worse, and 4 if it cannot tell.
+    """
+    from gazeleak.commands import audit as command  # too slow to import for every command
+    from gazeleak.questions.reading import Reading
+    from gazeleak.table.auditing import Options
+    from gazeleak.table.columns import Choice
+
+    renamed = _renamed(person, session, recording, frame, time)
+    patterns = columns or (), include or (), exclude or (), categorical or ()
+    choices = [Choice(renamed, *patterns, each) for each in (labels, new_labels or labels)]
+    options = Options(None, protocol, window, attackers=attacker or ())
+    asked = choices, options, background, Reading(seconds, device, screen, configfile)
+    raise typer.Exit(or_exit(command.compare, [old, new], margin, out, *asked))
+
+
+@app.command()
+def plan(
+    budget: Annotated[float, typer.Option(help="the highest top-1 allowed")],
+    expected: Annotated[float, typer.Option(help="the top-1 that you expect of the best attack")],
+    windows: Annotated[int, typer.Option(help="evaluated samples or windows of each person")] = 20,
+    correlation: Annotated[float, typer.Option(help="between two windows of one person")] = 0.2,
+) -> None:
+    """Say how many people to record, before there are any data."""
+    from gazeleak.commands.plan import plan as print_plan  # too slow to import for every command
+
+    or_exit(print_plan, budget, expected, windows, correlation)
+
+
+def _renamed(*columns: str | None) -> dict[str, str]:
+    roles = ["person", "session", "recording", "frame", "time"]
+    return {role: column for role, column in zip(roles, columns, strict=True) if column}
+
+
+@app.command()
+def protect(
+    recordings: Annotated[
+        Path, typer.Argument(help="a manifest, or a folder of person/session/file")
+    ],
+    out: Annotated[
+        Path, typer.Option(help="the folder for the filtered recordings and the filter")
+    ],
+    filter: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME:STRENGTH", help="as in dead_zone:1.5+clock:20; else one is chosen"
+        ),
+    ] = None,
+    budget: option.Budget = None,
+    seconds: option.Seconds = None,
+    max_error: Annotated[float | None, typer.Option(help="mean gaze error, in degrees")] = None,
+    max_delay: Annotated[float | None, typer.Option(help="in seconds")] = None,
+    protocol: option.Protocol = None,
+    background: option.Background = None,
+    key: Annotated[Path | None, typer.Option(help="its file; default: OUT.private/key")] = None,
+    whole_panel: Annotated[
+        bool, typer.Option("--whole-panel", help="set every attacker on every setting; slow")
+    ] = False,
+    attacker: option.OwnAttackers = None,
+    device: option.Device = None,
+    screen: option.Screen = None,
+    configfile: option.Configfile = None,
+) -> None:
+    """Filter gaze recordings, attack the result, and export the filter as Python and as C.
+
+    With a budget it exits with 0 if the rate is under it, 3 if over, and 4 if it cannot tell.
+    """
+    from gazeleak import api  # too slow to import for every command
+    from gazeleak.commands.protect import protect as run_and_print
+
+    work = partial(
+        api.protect, recordings, out, filter=filter or (), budget=budget, seconds=seconds
+    )
+    work = partial(work, max_error=max_error, max_delay=max_delay, protocol=protocol, key=key)
+    work = partial(work, background=background, whole_panel=whole_panel, attackers=attacker or ())
+    work = partial(work, device=device, screen=screen, configfile=configfile)
+    raise typer.Exit(or_exit(run_and_print, work, out, key))
 
 
 @app.command()
 def convert(
     file: Annotated[Path, typer.Argument(help="one export of an eye tracker")],
     out: Annotated[Path, typer.Option(help="the CSV file to write")],
-    device: Device = None,
-    screen: Screen = None,
+    device: option.Device = None,
+    screen: option.Screen = None,
     head: Annotated[Path | None, typer.Option(help="a file with the head's pose")] = None,
     rows: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="read only such rows")
     ] = None,
-    configfile: Configfile = None,
+    configfile: option.Configfile = None,
 ) -> None:
     """Write a tracker's export as a standard stream file: time, yaw, pitch and the head's pose."""
     from gazeleak.commands.convert import convert as write  # too slow to import for every command
@@ -202,6 +309,12 @@ def _with_our_profile(arguments: list[str]) -> list[str]:
         str(HOME / "slurm") if (before, word) == ("--profile", "slurm") else word
         for before, word in zip(["", *words], words, strict=False)
     ]
+
+
+def _with_quick_config(arguments: list[str]) -> list[str]:
+    """A user's own config files are laid over it. Snakemake heeds only its last `--configfile`."""
+    files = [HOME / "config" / "quick.yaml", *_config_files(arguments)]
+    return [*arguments, "--configfile", *map(str, files)]
 
 
 def _config_files(arguments: list[str]) -> list[Path]:

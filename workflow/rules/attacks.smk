@@ -20,7 +20,7 @@ rule fit_probes:
     benchmark:
         "<out>/{run}/benchmarks/fit_probes/{attack}.tsv"
     wildcard_constraints:
-        run="streams|lensless|lensless/variants/[^/]+",
+        run=ANY_RUN,
     resources:
         **ON_DEVICE,
     params:
@@ -43,7 +43,7 @@ rule run_panel:
     benchmark:
         "<out>/{run}/benchmarks/run_panel/{attack}.tsv"
     wildcard_constraints:
-        run="streams|lensless|lensless/variants/[^/]+",
+        run=ANY_RUN,
     threads: THREADS
     resources:
         **ON_DEVICE,

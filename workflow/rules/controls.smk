@@ -29,11 +29,11 @@ rule compare_variants:
     input:
         unpack(picked(controls.varied)),
     output:
-        table="<out>/lensless/tables/{comparison}.csv",
+        table="<out>/{study}/tables/{comparison}.csv",
     log:
-        "<out>/lensless/logs/compare_variants/{comparison}.log",
+        "<out>/{study}/logs/compare_variants/{comparison}.log",
     benchmark:
-        "<out>/lensless/benchmarks/compare_variants/{comparison}.tsv"
+        "<out>/{study}/benchmarks/compare_variants/{comparison}.tsv"
     wildcard_constraints:
         comparison="optics|gspl_seeds|variants",
     localrule: True

@@ -11,6 +11,7 @@ rule sweep_optics:
         reconstruction=shared("surfaces/reconstruction.parquet"),
         prediction=shared("predictions/lensless.parquet"),
         psf=shared("optics/psf.safetensors"),
+        inverse=shared("optics/inverse.safetensors"),
         images=shared("frames/{shard}.tiff"),
     output:
         sweeps=expand(
@@ -39,6 +40,7 @@ rule sweep_keys:
         reconstruction=shared("surfaces/reconstruction.parquet"),
         prediction=shared("predictions/lensless.parquet"),
         psf=shared("optics/psf.safetensors"),
+        inverse=shared("optics/inverse.safetensors"),
         images=shared("frames/{shard}.tiff"),
     output:
         sweeps=expand(
@@ -65,6 +67,7 @@ rule sweep_surface:
         unpack(picked(defences.defended)),
         samples=shared("samples.parquet"),
         psf=shared("optics/psf.safetensors"),
+        inverse=shared("optics/inverse.safetensors"),
     output:
         sweeps=expand(
             "<out>/lensless/defences/{defence}/{name}.parquet",

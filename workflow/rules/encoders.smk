@@ -3,6 +3,22 @@
 from gazeleak.plan.tasks import encoders
 
 
+rule fetch_backbone:
+    """Fetch the pretrained backbone that lensless.mae.pretrained names."""
+    output:
+        weights="<out>/{run}/downloads/backbone.safetensors",
+    log:
+        "<out>/{run}/logs/fetch_backbone.log",
+    benchmark:
+        "<out>/{run}/benchmarks/fetch_backbone.tsv"
+    priority: 2
+    localrule: True
+    params:
+        job=encoders.backbone,
+    shell:
+        RUN_JOB
+
+
 rule train_encoder:
     """Train one phase of one encoder. The bottleneck learns from the frozen embedding."""
     input:
@@ -10,6 +26,7 @@ rule train_encoder:
         tensors=shared("tensors/encoder/{shard}.npy"),
         frozen=shared("surfaces/embedding.parquet"),
         pretrained=shared("models/{model}_pretrain.safetensors"),
+        fetched=shared("downloads/backbone.safetensors"),
     output:
         model="<out>/{run}/models/{model}_{phase}.safetensors",
     log:

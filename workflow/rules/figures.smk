@@ -11,6 +11,7 @@ rule pick_example:
         psf=shared("optics/psf.safetensors"),
         images=shared("frames/{shard}.tiff"),
         measurements=shared("measurements/{shard}.tiff"),
+        inverse=shared("optics/inverse.safetensors"),
         examples=shared("examples/forward_model.safetensors"),
     output:
         examples="<out>/{study}/examples/{example}.safetensors",

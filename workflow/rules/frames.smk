@@ -96,12 +96,34 @@ rule simulate:
         RUN_JOB
 
 
+rule learn_inverse:
+    """Learn to recover an eye from its measurement, on people outside the gallery."""
+    input:
+        samples=shared("samples.parquet"),
+        psf=shared("optics/psf.safetensors"),
+        images=shared("frames/{shard}.tiff"),
+        measurements=shared("measurements/{shard}.tiff"),
+    output:
+        inverse="<out>/{run}/optics/inverse.safetensors",
+    log:
+        "<out>/{run}/logs/learn_inverse.log",
+    benchmark:
+        "<out>/{run}/benchmarks/learn_inverse.tsv"
+    resources:
+        **ON_CPU,
+    params:
+        job=frames.inverse,
+    shell:
+        RUN_JOB
+
+
 rule preprocess:
-    """Resize one shard of crops or measurements, for the probes or for the encoders."""
+    """Resize one shard of crops, measurements or recovered eyes, for the probes or the encoders."""
     input:
         samples=shared("frames.parquet"),
         images=shared("frames/{shard}.tiff"),
         measurements=shared("measurements/{shard}.tiff"),
+        inverse=shared("optics/inverse.safetensors"),
     output:
         tensors="<out>/{run}/tensors/{kind}/{shard}.npy",
     log:

@@ -22,11 +22,13 @@ SESSION = or_exit(Session, workflow, PLAN)
 
 shared, picked = PLAN.shared, PLAN.picked
 ENVIRONMENT = str(HOME / "envs" / "environment.yaml")
+ANY_RUN = "(?:lensless|streams)(?:/variants/[^/]+)?"
 THREADS = costs.threads(workflow)
 ON_CPU = costs.resources(workflow, CONFIG, uses_device=False)
 ON_DEVICE = costs.resources(workflow, CONFIG, uses_device=True)
 LAUNCH, TO_LOG = SESSION.launcher, "2>&1 | tee {log:q}"
-RUN_JOB = f"env {{params.environment}} {LAUNCH} {{params.job:q}} {TO_LOG}"
+JOB_OUTPUT = "> {log:q} 2>&1" if SESSION.terminal else TO_LOG
+RUN_JOB = f"env {{params.environment}} {LAUNCH} {{params.job:q}} {JOB_OUTPUT}"
 
 
 pathvars:
@@ -39,9 +41,13 @@ wildcard_constraints:
     shard="[0-9]{3}",
 
 
+onstart:
+    SESSION.begin()
+
+
 onsuccess:
-    SESSION.end()
+    SESSION.end(has_succeeded=True)
 
 
 onerror:
-    SESSION.end()
+    SESSION.end(has_succeeded=False)

@@ -4,7 +4,7 @@ from gazeleak.plan.tasks import statistics
 
 
 rule measure_leakage:
-    """Work out identification rates and their intervals, for the ladder or for the controls."""
+    """Work out identification rates and their intervals, for the ladder, its curves or the controls."""
     input:
         unpack(picked(statistics.measured)),
     output:
@@ -14,7 +14,7 @@ rule measure_leakage:
     benchmark:
         "<out>/{study}/benchmarks/measure_leakage/{table}.tsv"
     wildcard_constraints:
-        table="leakage|controls",
+        table="leakage|curves|controls",
     localrule: True
     params:
         job=statistics.leakage,
@@ -59,13 +59,15 @@ rule measure_utility:
 
 
 rule collect_training:
-    """Gather the models' learning curves, and the sizes of the streams study's."""
+    """Gather the learning curves, the streams models' sizes, and how well eyes were recovered."""
     input:
         samples=shared("samples.parquet"),
         models=picked(statistics.models),
+        recovery=shared("optics/recovery.csv"),
     output:
         table="<out>/{study}/tables/training.csv",
         sizes="<out>/{study}/tables/parameters.csv",
+        recovery="<out>/{study}/tables/recovery.csv",
     log:
         "<out>/{study}/logs/collect_training.log",
     benchmark:

@@ -2,18 +2,43 @@
 
 from gazeleak.plan.tasks import streams
 
+STREAMS_RUN = "streams|streams/variants/[^/]+"
+
+
+rule clean_files:
+    """Read and clean one shard of the recordings, if they are too many for one job."""
+    output:
+        cleaned="<out>/{run}/cleaned/{shard}.safetensors",
+    log:
+        "<out>/{run}/logs/clean_files/{shard}.log",
+    benchmark:
+        "<out>/{run}/benchmarks/clean_files/{shard}.tsv"
+    wildcard_constraints:
+        run=STREAMS_RUN,
+    priority: 2
+    resources:
+        **ON_CPU,
+    params:
+        job=streams.clean,
+    shell:
+        RUN_JOB
+
 
 rule index_segments:
     """Check and clean every recording, and cut it into segments."""
+    input:
+        cleaned=shared("cleaned/{shard}.safetensors"),
     output:
-        samples="<out>/streams/samples.parquet",
-        clean="<out>/streams/clean.parquet",
-        logged="<out>/streams/surfaces/logged.parquet",
-        account="<out>/streams/tables/cleaning.csv",
+        samples="<out>/{run}/samples.parquet",
+        clean="<out>/{run}/clean.parquet",
+        logged="<out>/{run}/surfaces/logged.parquet",
+        account="<out>/{run}/tables/cleaning.csv",
     log:
-        "<out>/streams/logs/index_segments.log",
+        "<out>/{run}/logs/index_segments.log",
     benchmark:
-        "<out>/streams/benchmarks/index_segments.tsv"
+        "<out>/{run}/benchmarks/index_segments.tsv"
+    wildcard_constraints:
+        run=STREAMS_RUN,
     priority: 2
     resources:
         **ON_CPU,
@@ -26,15 +51,16 @@ rule index_segments:
 rule represent:
     """Store one representation of the clean segments."""
     input:
-        samples="<out>/streams/samples.parquet",
-        clean="<out>/streams/clean.parquet",
+        samples=shared("samples.parquet"),
+        clean=shared("clean.parquet"),
     output:
-        surface="<out>/streams/surfaces/{surface}.parquet",
+        surface="<out>/{run}/surfaces/{surface}.parquet",
     log:
-        "<out>/streams/logs/represent/{surface}.log",
+        "<out>/{run}/logs/represent/{surface}.log",
     benchmark:
-        "<out>/streams/benchmarks/represent/{surface}.tsv"
+        "<out>/{run}/benchmarks/represent/{surface}.tsv"
     wildcard_constraints:
+        run=STREAMS_RUN,
         surface="raw|engineered|heatmap",
     resources:
         **ON_CPU,
@@ -47,17 +73,18 @@ rule represent:
 rule train_actions:
     """Train the encoders that recognise actions from one representation."""
     input:
-        samples="<out>/streams/samples.parquet",
-        surface="<out>/streams/surfaces/{surface}.parquet",
+        samples=shared("samples.parquet"),
+        surface=shared("surfaces/{surface}.parquet"),
     output:
-        model="<out>/streams/models/action_{surface}.safetensors",
-        scores="<out>/streams/predictions/{surface}.parquet",
-        embedding="<out>/streams/surfaces/{surface}_embedding.parquet",
+        model="<out>/{run}/models/action_{surface}.safetensors",
+        scores="<out>/{run}/predictions/{surface}.parquet",
+        embedding="<out>/{run}/surfaces/{surface}_embedding.parquet",
     log:
-        "<out>/streams/logs/train_actions/{surface}.log",
+        "<out>/{run}/logs/train_actions/{surface}.log",
     benchmark:
-        "<out>/streams/benchmarks/train_actions/{surface}.tsv"
+        "<out>/{run}/benchmarks/train_actions/{surface}.tsv"
     wildcard_constraints:
+        run=STREAMS_RUN,
         surface="raw|engineered|heatmap",
     resources:
         **ON_DEVICE,
@@ -70,16 +97,17 @@ rule train_actions:
 rule train_identity:
     """Train the paper's encoders that name people from one representation."""
     input:
-        samples="<out>/streams/samples.parquet",
-        surface="<out>/streams/surfaces/{surface}.parquet",
+        samples=shared("samples.parquet"),
+        surface=shared("surfaces/{surface}.parquet"),
     output:
-        model="<out>/streams/models/identity_{surface}_{protocol}.safetensors",
-        scores="<out>/streams/attacks/{surface}/supcon/{protocol}.parquet",
+        model="<out>/{run}/models/identity_{surface}_{protocol}.safetensors",
+        scores="<out>/{run}/attacks/{surface}/supcon/{protocol}.parquet",
     log:
-        "<out>/streams/logs/train_identity/{surface}_{protocol}.log",
+        "<out>/{run}/logs/train_identity/{surface}_{protocol}.log",
     benchmark:
-        "<out>/streams/benchmarks/train_identity/{surface}_{protocol}.tsv"
+        "<out>/{run}/benchmarks/train_identity/{surface}_{protocol}.tsv"
     wildcard_constraints:
+        run=STREAMS_RUN,
         surface="raw|engineered|heatmap",
         protocol="|".join(PROTOCOLS),
     resources:

@@ -56,6 +56,7 @@ rule reconstruct:
         samples=shared("samples.parquet"),
         psf=shared("optics/psf.safetensors"),
         measurements=shared("measurements/{shard}.tiff"),
+        inverse=shared("optics/inverse.safetensors"),
     output:
         surface="<out>/{run}/surfaces/reconstruction.parquet",
     log:
@@ -66,6 +67,28 @@ rule reconstruct:
         **ON_CPU,
     params:
         job=extraction.reconstruct,
+    shell:
+        RUN_JOB
+
+
+rule measure_recovery:
+    """Work out how like the true eyes the recovered ones are."""
+    input:
+        samples=shared("samples.parquet"),
+        psf=shared("optics/psf.safetensors"),
+        images=shared("frames/{shard}.tiff"),
+        measurements=shared("measurements/{shard}.tiff"),
+        inverse=shared("optics/inverse.safetensors"),
+    output:
+        table="<out>/lensless/optics/recovery.csv",
+    log:
+        "<out>/lensless/logs/measure_recovery.log",
+    benchmark:
+        "<out>/lensless/benchmarks/measure_recovery.tsv"
+    resources:
+        **ON_CPU,
+    params:
+        job=extraction.recovery,
     shell:
         RUN_JOB
 
@@ -90,7 +113,7 @@ rule extract_cues:
 
 
 rule fetch_resnet:
-    """Fetch the ResNet-18's weights. No other rule uses the network."""
+    """Fetch the ResNet-18's weights. Only this rule and fetch_backbone use the network."""
     output:
         weights="<out>/lensless/downloads/resnet18.safetensors",
     log:
@@ -131,7 +154,7 @@ rule extract_resnet:
 
 
 rule read_own_table:
-    """Check a table from lensless.surfaces, and store it as a surface."""
+    """Check a table from a study's key surfaces, and store it as a surface."""
     input:
         samples=shared("samples.parquet"),
         psf=shared("optics/psf.safetensors"),
@@ -141,6 +164,8 @@ rule read_own_table:
         "<out>/{run}/logs/read_own_table/{surface}.log",
     benchmark:
         "<out>/{run}/benchmarks/read_own_table/{surface}.tsv"
+    wildcard_constraints:
+        run=ANY_RUN,
     priority: 2
     resources:
         **ON_CPU,
@@ -151,8 +176,9 @@ rule read_own_table:
 
 
 rule apply_own_model:
-    """Store what a model from lensless.surfaces makes of crops or measurements."""
+    """Store what a model from a study's key surfaces makes of crops, measurements or segments."""
     input:
+        clean=shared("clean.parquet"),
         samples=shared("samples.parquet"),
         psf=shared("optics/psf.safetensors"),
         images=shared("frames/{shard}.tiff"),
@@ -163,6 +189,8 @@ rule apply_own_model:
         "<out>/{run}/logs/apply_own_model/{surface}.log",
     benchmark:
         "<out>/{run}/benchmarks/apply_own_model/{surface}.tsv"
+    wildcard_constraints:
+        run=ANY_RUN,
     priority: 2
     threads: THREADS
     resources:

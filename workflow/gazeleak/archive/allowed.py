@@ -5,7 +5,7 @@ REDRAWING_JOBS = {
     job: f"gazeleak.{module}:{job}"
     for module, jobs in {
         "audit.jobs.measuring": "measure_leakage measure_gaze_error measure_verification "
-        "compare_variants",
+        "compare_variants measure_curves",
         "audit.statistics.equivalence": "compare_surfaces",
         "streams.jobs.comparing": "measure_actions compare_representations",
         "report.jobs.compare_published": "compare_published",
@@ -28,7 +28,10 @@ SAMPLE_COLUMNS = frozenset(
 )
 # Tables that summarise what is not published. These name nobody,
 PLAIN_TABLES = frozenset(
-    {"people", "training", "parameters", "tokens", "provenance", "defences", "defences_choice"}
+    {
+        *["people", "training", "parameters", "tokens", "provenance", "recovery"],
+        *["defences", "defences_choice"],
+    }
 )
 # and these are published without their names.
 NAMING_TABLES = frozenset(

@@ -12,9 +12,16 @@ from gazeleak.config.home import HOME, PACKAGE
 # By name, since users keep configs of their own beside ours.
 PATTERNS = [
     *["Snakefile", "run", "pyproject.toml", "README.md", "LICENSE", "CITATION.cff"],
-    *["config/config.yaml", "config/paper.yaml", "envs/requirements.txt", "envs/environment.yaml"],
+    *["config/config.yaml", "config/paper.yaml", "config/quick.yaml"],
+    *["envs/requirements.txt", "envs/development.txt", "envs/environment.yaml"],
     "workflow/rules/*.smk",
-    *["resources/*.html", "resources/*.mplstyle", "resources/*.md", "resources/published/*"],
+    *[
+        "resources/*.html",
+        "resources/*.mplstyle",
+        "resources/*.md",
+        "resources/*.h",
+        "resources/published/*",
+    ],
 ]
 
 

@@ -15,12 +15,13 @@ from gazeleak.io.text import read_text
 from gazeleak.io.versions import FORMAT_VERSION, VERSION_KEY, check_version
 
 RECIPE = "recipe.json"
+SECRET = "secret_pseudonyms"  # a recipe without this key had its draws made in the order of codes
 SUMMARIES = "summaries"  # a copy of what cannot be worked out from the predictions
 
 
 def write_recipe(folder: Path, copies: Sequence[str], steps: Sequence[Mapping[str, Any]]) -> None:
     """A step has a `job`, its `settings`, and its `inputs` and `outputs` within the archive."""
-    recipe = {VERSION_KEY: FORMAT_VERSION, "copies": copies, "steps": steps}
+    recipe = {VERSION_KEY: FORMAT_VERSION, SECRET: True, "copies": copies, "steps": steps}
     write_text(folder / RECIPE, json.dumps(recipe, indent=1))
 
 
@@ -51,6 +52,8 @@ def _read_recipe(archive: Path) -> tuple[list[str], list[dict[str, Any]]]:
         recipe = json.loads(read_text(path))
         check_version(path, recipe)
         copies, steps = list(recipe["copies"]), list(recipe["steps"])
+        for step in (step for step in steps if "statistics" in step["settings"]):
+            step["settings"]["statistics"]["by_code"] = SECRET not in recipe
         read, written = (
             [name for step in steps for names in step[side].values() for name in names]
             for side in ("inputs", "outputs")

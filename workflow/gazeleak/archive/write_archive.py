@@ -13,13 +13,20 @@ import yaml
 
 from gazeleak.archive.checksums import seal
 from gazeleak.archive.code_files import code_files
-from gazeleak.archive.pseudonyms import publish_config, publish_samples, publish_summary
+from gazeleak.archive.pseudonyms import (
+    draw_pseudonyms,
+    publish_config,
+    publish_samples,
+    publish_summary,
+)
 from gazeleak.archive.recipe import SUMMARIES, redraw, write_recipe
 from gazeleak.config.home import HOME
 from gazeleak.config.schema.root import Config
 from gazeleak.io.atomic import write_text
 from gazeleak.io.checksums import UNREADABLE, checksums
 from gazeleak.io.jobs import Job, log
+
+SECRET = ".pseudonyms.key"  # beside the archive, and never in it
 
 
 def write_archive(
@@ -43,10 +50,11 @@ def write_archive(
     shutil.rmtree(staging, ignore_errors=True)
     try:
         numbers: dict[str, str] = {}
-        copies = []
+        copies, stored = [], (p for p in job.all_inputs("sources") if p.suffix == ".parquet")
+        pseudonyms = draw_pseudonyms(archive.with_name(SECRET), stored)
         for path in job.inputs["sources"]:
             if (name := inside(path)).endswith(".parquet"):
-                publish_samples(Path(path), staging / name, numbers)
+                publish_samples(Path(path), staging / name, numbers, pseudonyms)
             else:
                 publish_summary(Path(path), staging / SUMMARIES / name)
                 copies.append(name)
@@ -80,6 +88,7 @@ def write_provenance(
         "packages": dict(sorted(packages.items(), key=lambda item: item[0].casefold())),
     }
     write_text(folder / "provenance.json", json.dumps(about, indent=1) + "\n")
+    write_text(folder / ".zenodo.json", json.dumps(_for_zenodo(config, commit), indent=1) + "\n")
     # File names often hold people's names, and so would their order.
     rows = [
         f"{kind},{checksum}\n"
@@ -88,6 +97,27 @@ def write_provenance(
         if checksum != UNREADABLE
     ]
     write_text(folder / "inputs.csv", "".join(["input,sha256\n", *rows]))
+
+
+def _for_zenodo(config: Config, commit: str | None) -> dict[str, Any]:
+    """The fields of a Zenodo deposit. Those that only the user can give are left out if unset."""
+    citation = yaml.safe_load((HOME / "CITATION.cff").read_bytes())
+    made_by = f"gazeleak {citation['version']}" + (f" (commit {commit})" if commit else "")
+    fields = {
+        "title": config.archive.title or f"Identity leakage in eye tracking: {config.name}",
+        "upload_type": "dataset",
+        "description": f"Tables, figures and attackers' scores from {made_by}, which measures how "
+        "much identity leaks at each boundary of an eye-tracking system. README.md says how to "
+        "verify and redraw them.",
+        "creators": [{"name": name} for name in config.archive.creators],
+        "license": config.archive.license,
+        "keywords": ["eye tracking", "privacy", "re-identification", "biometrics"],
+        "related_identifiers": [
+            {"identifier": paper["url"], "relation": "references"}
+            for paper in citation["references"]
+        ],
+    }
+    return {key: value for key, value in fields.items() if value}
 
 
 def _write_config(path: Path, settings: Mapping[str, Any]) -> None:

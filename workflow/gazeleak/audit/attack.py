@@ -14,6 +14,7 @@ from gazeleak.arrays import Array, FloatArray, IntArray
 from gazeleak.audit import checks
 from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.attackers.enrolment import Enrolment
+from gazeleak.audit.attackers.repeats import distinct_rows
 from gazeleak.audit.attackers.whitened import Discriminant
 from gazeleak.audit.inner_folds import selection_fold, without_strangers
 from gazeleak.audit.protocols import Fold, class_shares
@@ -50,6 +51,9 @@ class FittedAttack:
 
     @torch.no_grad()
     def score_features(self, attacker: str, features: torch.Tensor) -> FloatArray:
+        if repeated := distinct_rows(features):
+            firsts, which = repeated
+            return np.asarray(self.score_features(attacker, features[firsts])[which.cpu().numpy()])
         model = self.models[attacker]
         scores = np.empty((len(features), model(features[:1]).shape[1]), np.float32)
         for start in range(0, len(features), ROWS_AT_ONCE):

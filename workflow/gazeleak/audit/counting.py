@@ -14,6 +14,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from gazeleak.arrays import FloatArray, IntArray
+from gazeleak.audit.accepting import Accepts, most_telling
 from gazeleak.audit.grouping import VALUES_AT_ONCE, membership
 from gazeleak.audit.scores import Scores
 from gazeleak.audit.selection import each_attacker
@@ -43,11 +44,13 @@ class Counted:
 class Counter:
     """Sums over the folds of one protocol. A window that an attacker did not score is a guess."""
 
-    def __init__(self, n_people: int, parts: Collection[str]) -> None:
-        self.n_people = n_people
+    def __init__(self, n_people: int, parts: Collection[str], verifies: bool = False) -> None:
+        self.n_people, self.verifies = n_people, verifies
+        self._accepts: dict[tuple[int, str], Accepts] = {}
         self.parts = [part for part in parts if PARTS[part] < n_people]
         self._sums: dict[tuple[int, str, str], FloatArray] = {}  # by window, attacker and part
         self._totals: dict[tuple[int, bool], IntArray] = {}  # by window, and whether for linkage
+        self._hits: dict[tuple[int, str], Any] = {}  # by window and attacker
 
     def expect(self, window: int, people: IntArray, for_linkage: bool = False) -> None:
         """Announce a fold's windows, or its recordings, by whose each is."""
@@ -56,6 +59,8 @@ class Counter:
 
     def add(self, window: int, attacker: str, scores: FloatArray, people: IntArray) -> None:
         people = people[: len(scores)]  # an attacker of windows scores only the whole ones
+        if self.verifies and len(scores):
+            self._accepts.setdefault((window, attacker), Accepts(self.n_people)).add(scores, people)
         step = max(1, VALUES_AT_ONCE // self.n_people)
         for start in range(0, len(scores), step):
             some, whose = scores[start : start + step], people[start : start + step]
@@ -66,12 +71,31 @@ class Counter:
                 else:
                     sums += membership(whose, self.n_people) @ top_k_credit(some, PARTS[part])
 
+    def add_hits(self, window: int, attacker: str, scores: FloatArray, people: IntArray) -> None:
+        """Count each person's hits alone, which is all that a point of a curve needs."""
+        own = scores[np.arange(len(people)), people][:, None]
+        credit = (scores.max(axis=1) == own[:, 0]) / (scores == own).sum(axis=1)
+        hits = np.bincount(people, credit, self.n_people)
+        self._hits[window, attacker] = self._hits.get((window, attacker), 0) + hits
+
     def link(self, attacker: str, scores: FloatArray, people: IntArray) -> None:
         """`scores` are of recordings, in a shuffled order. Each round has one of each person."""
         rounds = pd.Series(people).groupby(people).cumcount().to_numpy()
         for number in np.unique(rounds):
             rows, named = linear_sum_assignment(scores[rounds == number], maximize=True)
             self._sums_of(1, attacker, LINKAGE)[people[rounds == number][rows], named] += 1
+
+    def absorb(self, other: "Counter") -> None:
+        """Add a further fold's counts."""
+        pairs: list[tuple[dict[Any, Any], dict[Any, Any]]] = [
+            (self._sums, other._sums),
+            (self._totals, other._totals),
+            (self._hits, other._hits),
+            (self._accepts, other._accepts),
+        ]
+        for own, theirs in pairs:
+            for key, value in theirs.items():
+                own[key] = own[key] + value if key in own else value
 
     def stored(self, about: Mapping[str, Any], without: Collection[str]) -> Scores:
         """`without` names attackers whose rows are stored elsewhere."""
@@ -85,6 +109,17 @@ class Counter:
                 values.append(sums)
                 key = {"attacker": attacker, "window": window, "part": part}
                 rows.append(pd.DataFrame({**key, "person": about["classes"], "count": counts}))
+        longer: dict[int, dict[str, Any]] = {}
+        for (size, attacker), hits in self._hits.items():
+            empty = {"size": size, "counts": self._totals[size, False].tolist(), "hits": {}}
+            longer.setdefault(size, empty)["hits"][attacker] = hits.round(4).tolist()
+        figures = [
+            {**figure, "window": window, "attacker": attacker}
+            for (window, attacker), accepts in self._accepts.items()
+            for figure in accepts.figures()
+        ]
+        further = {"longer": list(longer.values()), "verified": most_telling(figures)}
+        about = {**about, **{key: value for key, value in further.items() if value}}
         return Scores(pd.concat(rows, ignore_index=True), np.concatenate(values), about)
 
     def _sums_of(self, *key: Any) -> FloatArray:

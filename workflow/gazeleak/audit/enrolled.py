@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pkgutil import resolve_name
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.attackers.channels import count_repeats
 from gazeleak.audit.attackers.fusion import fusion_weights
 from gazeleak.audit.attackers.known import Fitted, Known, Labelled, Scorer, Seen
+from gazeleak.audit.attackers.repeats import distinct_rows
 from gazeleak.audit.preparation import Preparation
 from gazeleak.audit.target import Target
 from gazeleak.audit.views import fit_steps, standardise
@@ -74,8 +74,8 @@ class Enrolled:
     ) -> Iterator[tuple[str, int, FloatArray]]:
         """(attacker, which of `windows`, scores (windows, people)), with the whole windows first.
 
-        An attacker of windows scores the whole ones alone. Every attacker gets the samples or
-        windows in a shuffled order, and nothing but their values.
+        An attacker of windows scores only whole ones, of the sizes that it was fitted for. Every
+        attacker gets the samples or windows in a shuffled order, and nothing but their values.
         """
         seen = self._seen(target, evaluated)
         draw = draws.uniform_for(evaluated["sample_id"], "shuffled")
@@ -84,7 +84,7 @@ class Enrolled:
             seen[order],
             [np.zeros((m.shape[0], self.n_people), np.float32) for m in means],
         )
-        back = np.argsort(order)
+        back = _first_equals(shuffled)[np.argsort(order)]
         for name, values in self._probe_scores(shuffled):
             values = values[back]
             for number, mean in enumerate(means):
@@ -95,20 +95,31 @@ class Enrolled:
             values = _checked(name, fitted.score(shuffled))[back]
             for number, (each, mean) in enumerate(zip(windows, means, strict=True)):
                 summed = mean @ values
-                fused[number] += self._weights[each.whole.shape[1]].get(name, 0) * summed
+                weights = self._weights.get(each.whole.shape[1], self._weights[1])
+                fused[number] += weights.get(name, 0) * summed
                 yield name, number, summed
         for number, each in enumerate(windows):
-            size, order = each.whole.shape[1], np.argsort(draw[each.whole[:, 0]])
-            scorers = self._on_windows[size] if len(order) else {}
-            shuffled = replace(seen, motion=None)[each.whole[order] if scorers else order[:0]]
-            for name, score in scorers.items():
-                some = _checked(name, score(shuffled))[np.argsort(order)]
-                values = np.repeat(some.min(axis=1, keepdims=True), self.n_people, axis=1)
-                values[:, self._enrolled_people[size]] = some
-                fused[number][: len(order)] += self._window_weights[size].get(name, 0) * values
+            count, size = each.whole.shape
+            for name, values in self._window_scores(seen, each.whole, draw):
+                fused[number][:count] += self._window_weights[size].get(name, 0) * values
                 yield name, number, values
             if self._fuses:
                 yield FUSION, number, fused[number]
+
+    def _window_scores(
+        self, seen: Seen, whole: IntArray, draw: Array
+    ) -> Iterator[tuple[str, FloatArray]]:
+        count, size = whole.shape
+        if not count or not self._on_windows.get(size):
+            return
+        order = np.argsort(draw[whole[:, 0]])
+        shuffled = replace(seen, motion=None)[whole[order]]
+        back = _first_equals(shuffled)[np.argsort(order)]
+        for name, score in self._on_windows[size].items():
+            some = _checked(name, score(shuffled))[back]
+            values = np.repeat(some.min(axis=1, keepdims=True), self.n_people, axis=1)
+            values[:, self._enrolled_people[size]] = some
+            yield name, values
 
     def _seen(self, target: Target, samples: pd.DataFrame) -> Seen:
         values = self._view(_values(target, samples))[:, : self._width]
@@ -140,14 +151,8 @@ class Enrolled:
 
     def _probe_scores(self, seen: Seen) -> Iterator[tuple[str, FloatArray]]:
         features = seen.features if self._axes is None else seen.features @ self._axes
-        which: Any = slice(None)
-        if self.preparation.tokens == seen.values.shape[1]:  # tokens repeat, and are scored once
-            _, firsts, which = np.unique(
-                seen.values, axis=0, return_index=True, return_inverse=True
-            )
-            features = features[firsts]
         for name in self._probes.models:
-            yield name, self._probes.score(name, features)[which]
+            yield name, self._probes.score(name, features)
 
     def _weigh(self, known: Known, runs: IntArray, size: int) -> None:
         """Fusion's weights for the attackers of samples, on the rehearsal's windows."""
@@ -207,6 +212,19 @@ def _distinct_width(values: Array, tokens: int) -> int:
     if tokens or values.shape[1] < IMAGE or np.isnan(values).any():
         return int(values.shape[1])
     return int(values.shape[1]) // count_repeats(torch.from_numpy(standardise(values)(values)))
+
+
+def _first_equals(seen: Seen) -> IntArray:
+    """For each sample, the first equal one, whose scores it takes so that rounding breaks no tie.
+
+    Segments with traces keep their own scores, since equal values may hide unequal movement.
+    """
+    rows = seen.values.reshape(len(seen), -1)
+    rows = np.ascontiguousarray(rows, np.result_type(rows, np.float32))
+    if seen.traces is not None or not (repeated := distinct_rows(torch.from_numpy(rows))):
+        return np.arange(len(seen))
+    firsts, which = repeated
+    return firsts[which].numpy()
 
 
 def _checked(name: str, scores: FloatArray) -> FloatArray:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from gazeleak import draws
 from gazeleak.audit.protocols import Fold, with_validation
-from gazeleak.audit.samples import MOMENT, in_time_order, units
+from gazeleak.audit.samples import MOMENT, among, in_time_order, units
 
 FEWEST_TO_FIT = 2
 STRANGERS = 1 / 3
@@ -16,13 +16,13 @@ def selection_fold(
 ) -> Fold | None:
     """A fold within enrolment, as like the protocol as the data allow; None if they allow none."""
     levels = {"cross_session": ["session", "recording"], "cross_recording": ["recording"]}
-    enrolled = in_time_order(gallery[gallery["sample_id"].isin(fold.enrolment)])
+    enrolled = in_time_order(gallery[among(gallery["sample_id"], fold.enrolment)])
     held_out = [
         name
         for person in units(enrolled, "person")
         for name in _last_block(person, levels.get(protocol, []))
     ]
-    is_held_out = enrolled["sample_id"].isin(held_out)
+    is_held_out = among(enrolled["sample_id"], held_out)
     if not held_out:
         return None
     return with_validation(enrolled[~is_held_out], enrolled[is_held_out], seed, fraction)

@@ -4,7 +4,7 @@
 """
 
 from base64 import b64encode
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from gazeleak.audit.background import copying_people, thin
 from gazeleak.audit.counting import LINKAGE, PARTS, Counter
 from gazeleak.audit.enrolled import Enrolled
 from gazeleak.audit.protocols import Fold
-from gazeleak.audit.samples import LEVELS, in_time_order, order_note
+from gazeleak.audit.samples import LEVELS, among, in_time_order, order_note
 from gazeleak.audit.scores import Scores, skipped_scores
 from gazeleak.audit.target import Target
 from gazeleak.audit.trial import Trial, samples_in
@@ -32,6 +32,7 @@ from gazeleak.io.notes import named
 from gazeleak.io.progress import progress
 
 MOST_BACKGROUND = 30_000  # samples
+MOST_DOUBLINGS = 8
 CHECKERS = ["screened", "cosine", "forest"]  # tried on a planted signal, until one finds it
 
 
@@ -44,6 +45,8 @@ class Request:
     stored_apart: Mapping[str, Collection[str]] = field(default_factory=dict)
     parts: Collection[str] = tuple(PARTS)
     shorten: bool = False  # whether a window that is too long becomes the longest that fits
+    only: Sequence[str] = ()  # attackers that screen in the panel's place; no verdict rests on them
+    observed: bool = False  # under rotated protocols: verify too, and count doubling windows
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,16 @@ class _Layout:
     about: dict[str, Any]
     background: pd.DataFrame
     windows: dict[int, list[Windows]]
+    longer: dict[int, list[Windows]] = field(default_factory=dict)  # for `Request.observed`
+
+
+@dataclass(frozen=True)
+class Tried:
+    """One fold's counts by protocol, and the top-1 on a planted signal if there was one."""
+
+    counters: dict[str, Counter]
+    dimension: int
+    found: float | None
 
 
 class Panel:
@@ -65,12 +78,16 @@ class Panel:
         self.request = request
         view = [step for step in plan.view if step.name != "impute"]  # a gap may identify too
         self.plan = replace(
-            plan, attackers=panel_with(plan.attackers), seeds=plan.seeds[:1], view=view
+            plan,
+            attackers=request.only or panel_with(plan.attackers),
+            seeds=plan.seeds[:1],
+            view=view,
         )
         self.gallery = samples[samples["role"] == "gallery"]
-        self.samples = _numbered(samples[samples["sample_id"].isin(target.surface.ids)])
+        self.samples = _numbered(samples[among(samples["sample_id"], target.surface.ids)])
         self._ids = pd.Index(self.samples["sample_id"])
         self.reasons: dict[str, str] = {}
+        self.folds: dict[Fold, dict[str, int]] = {}  # with its number in each protocol that has it
         self._layouts: dict[str, _Layout] = {}
         self._backgrounds: dict[tuple[int, ...], tuple[pd.DataFrame, list[str]]] = {}
         for protocol in request.protocols:
@@ -81,6 +98,8 @@ class Panel:
                 self.reasons[protocol] = str(reason)
             else:
                 self._layouts[protocol] = self._lay_out(protocol, trial, target)
+                for _, number, fold in trial.attacks:
+                    self.folds.setdefault(fold, {})[protocol] = number
 
     def described(self, protocol: str) -> Mapping[str, Any]:
         """Who takes part and with which windows, or the `reason` why nobody can."""
@@ -90,7 +109,7 @@ class Panel:
 
     def enrol(self, target: Target) -> dict[Fold, Enrolled]:
         """Every fold's attackers, to be kept and set on other targets."""
-        return {fold: self._enrol(target, fold, users) for fold, users in self._folds().items()}
+        return {fold: self._enrol(target, fold, users) for fold, users in self.folds.items()}
 
     def attack(
         self, target: Target, enrolled: Mapping[Fold, Enrolled] | None = None, checked: bool = True
@@ -99,34 +118,50 @@ class Panel:
 
         Without `enrolled`, the attackers enrol on the target itself, one fold at a time.
         """
+        kept = enrolled or {}
+        tried = (self.try_fold(target, fold, kept.get(fold), checked) for fold in self.folds)
+        return self.gather(target, tried)
+
+    def try_fold(
+        self, target: Target, fold: Fold, enrolled: Enrolled | None = None, checked: bool = True
+    ) -> Tried:
+        """One of `folds`, which needs nothing of the others."""
+        users, found = self.folds[fold], None
+        firsts = [name for name, number in users.items() if not number]
+        if firsts and checked and self.plan.checked:
+            found = self._planted(firsts[0], target, fold)
+        attackers, request = enrolled or self._enrol(target, fold, users), self.request
+        counters = {
+            name: Counter(attackers.n_people, request.parts, request.observed and is_rotated(name))
+            for name in users
+        }
+        self._count(attackers, target, fold, users, counters)
+        return Tried(counters, attackers.dimension, found)
+
+    def gather(self, target: Target, tried: Iterable[Tried]) -> Iterator[tuple[str, Scores]]:
+        """`attack`, from what `try_fold` gave for each of `folds` in turn."""
         for protocol, reason in self.reasons.items():
             yield protocol, skipped_scores(reason)
-        counters: dict[str, Counter] = {}
         waiting = {name: len(layout.trial.attacks) for name, layout in self._layouts.items()}
-        planted: dict[Fold, float] | None = {} if self.plan.checked and checked else None
-        for fold, users in progress(list(self._folds().items()), "folds"):
-            attackers = enrolled[fold] if enrolled else self._enrol(target, fold, users)
-            for name in users:
-                n_people = attackers.n_people
-                counters.setdefault(name, Counter(n_people, self.request.parts))
-            self._count(attackers, target, fold, users, counters)
-            for name in users:
+        found: dict[str, float | None] = {}
+        counters: dict[str, Counter] = {}
+        for users, each in zip(
+            self.folds.values(), progress(tried, "folds", len(self.folds)), strict=True
+        ):
+            for name, number in users.items():
+                if name in counters:
+                    counters[name].absorb(each.counters.pop(name))
+                else:
+                    counters[name] = each.counters.pop(name)
+                if not number:
+                    found[name] = each.found
                 waiting[name] -= 1
                 if not waiting[name]:
-                    about = self._described(name, target, attackers.dimension, planted)
+                    about = self._described(name, target, each.dimension, found[name])
                     yield name, counters.pop(name).stored(about, self._apart(name))
-            del attackers
 
     def _apart(self, protocol: str) -> Collection[str]:
         return self.request.stored_apart.get(protocol, ())
-
-    def _folds(self) -> dict[Fold, dict[str, int]]:
-        """Each distinct fold, with its number in each protocol that has it."""
-        folds: dict[Fold, dict[str, int]] = {}
-        for name, layout in self._layouts.items():
-            for _, number, fold in layout.trial.attacks:
-                folds.setdefault(fold, {})[name] = number
-        return folds
 
     def _side(self, trial: Trial, ids: Sequence[str]) -> pd.DataFrame:
         side = self.samples.iloc[np.sort(self._ids.get_indexer(pd.Index(ids)))]
@@ -153,7 +188,7 @@ class Panel:
             attackers=[a for a in plan.attackers if not all(a in self._apart(n) for n in users)],
             checkpoint=lambda name: self.plan.checkpoint(f"{name}.{key}"),
         )
-        background = layout.background[layout.background["sample_id"].isin(target.surface.ids)]
+        background = layout.background[among(layout.background["sample_id"], target.surface.ids)]
         sizes = sorted({size for each in layouts for size in each.windows})
         return Enrolled(target, enrolled, background, levels, sizes, plan)
 
@@ -176,12 +211,21 @@ class Panel:
             for name, number in users.items()
             for size, windows in self._layouts[name].windows.items()
         ]
-        for counter, size, windows in wanted:
+        longer = [
+            (counters[name], size, windows[number])
+            for name, number in users.items()
+            for size, windows in self._layouts[name].longer.items()
+        ]
+        for counter, size, windows in [*wanted, *longer]:
             counter.expect(size, people[windows.firsts])
             if size == 1:
                 counter.expect(1, people[linked.firsts], for_linkage=True)
-        for attacker, which, scores in attackers.scores(target, evaluated, [w for *_, w in wanted]):
-            counter, size, windows = wanted[which]
+        every = [*wanted, *longer]
+        for attacker, which, scores in attackers.scores(target, evaluated, [w for *_, w in every]):
+            counter, size, windows = every[which]
+            if which >= len(wanted):
+                counter.add_hits(size, attacker, scores, people[windows.firsts])
+                continue
             counter.add(size, attacker, scores, people[windows.firsts])
             if size == 1 and LINKAGE in counter.parts:
                 counter.link(attacker, by_recording @ scores, people[linked.firsts])
@@ -209,6 +253,14 @@ class Panel:
             except UnsupportedError as reason:
                 described["reason"] = str(reason)
             about["windows"].append(described)
+        if self.request.observed and is_rotated(protocol):
+            about["seconds_each"] = _seconds_each(usable)
+            for size in (2**power for power in range(1, MOST_DOUBLINGS + 1)):
+                windows, lacking = evaluation_windows(sides, size, "run", covering=True)
+                if 1 - lacking / len(about["classes"]) < FEWEST_WITH_WHOLE:
+                    break
+                if size not in layout.windows:
+                    layout.longer[size] = windows
         return layout
 
     def _windows(
@@ -220,8 +272,7 @@ class Panel:
         covering: bool,
     ) -> dict[str, Any]:
         """Add a requested window to the layout, and describe it."""
-        seconds = (usable["end"] - usable["start"]).median() if "end" in usable else None
-        size, notes = samples_in_window(asked, seconds)
+        size, notes = samples_in_window(asked, _seconds_each(usable))
         n_people, pooled = len(layout.about["classes"]), False
         windows, lacking = evaluation_windows(sides, size, "run", covering)
         if 1 - lacking / n_people < FEWEST_WITH_WHOLE:
@@ -239,7 +290,7 @@ class Panel:
             notes.append(short_note(lacking, size))
         layout.windows[size] = windows
         covered = pd.concat(s.iloc[w.whole.ravel()] for s, w in zip(sides, windows, strict=True))
-        flags = usable["sample_id"].sort_values().isin(covered["sample_id"])
+        flags = among(usable["sample_id"].sort_values(), covered["sample_id"])
         return {
             **{"size": size, "pooled": pooled, "window_notes": notes},
             "covered_samples": b64encode(np.packbits(flags).tobytes()).decode(),
@@ -248,7 +299,7 @@ class Panel:
 
     def _background(self, trial: Trial, target: Target) -> tuple[pd.DataFrame, list[str]]:
         """Everyone who is not in the trial, but for those who are in it under another name."""
-        takes_part = self.samples["sample_id"].isin(trial.classes.index)
+        takes_part = among(self.samples["sample_id"], trial.classes.index)
         others, notes = self.samples[~takes_part], []
         if copying := copying_people(target.surface, self.samples[takes_part], others):
             others = others[~others["person"].isin(copying)]
@@ -260,19 +311,15 @@ class Panel:
         return others.assign(**{"class": pd.factorize(others["person"])[0]}), notes
 
     def _described(
-        self, protocol: str, target: Target, dimension: int, planted: dict[Fold, float] | None
+        self, protocol: str, target: Target, dimension: int, found: float | None
     ) -> dict[str, Any]:
-        """`planted` holds the checks that have been made, by fold; None makes no check."""
         layout, surface = self._layouts[protocol], target.surface
         about = {**layout.about, "dimension": surface.metadata.get("vocabulary", dimension)}
         about |= {
             key: surface.metadata[key] for key in ("note", "doubt") if key in surface.metadata
         }
-        if planted is not None:
-            about["copies"] = checks.count_copies(surface, layout.trial.folds[0])
-            if (fold := layout.trial.folds[0][0]) not in planted:
-                planted[fold] = self._planted(protocol, target, fold)
-            about["found"] = planted[fold]
+        if found is not None:
+            about |= {"copies": checks.count_copies(surface, layout.trial.folds[0]), "found": found}
         return about
 
     def _planted(self, protocol: str, target: Target, fold: Fold) -> float:
@@ -289,6 +336,10 @@ class Panel:
                         found = max(found, (scores.argmax(axis=1) == evaluated["class"]).mean())
             least = min(least, float(found))
         return least
+
+
+def _seconds_each(samples: pd.DataFrame) -> float | None:
+    return float((samples["end"] - samples["start"]).median()) if "end" in samples else None
 
 
 def _numbered(samples: pd.DataFrame) -> pd.DataFrame:

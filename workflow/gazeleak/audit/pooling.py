@@ -14,8 +14,12 @@ from gazeleak.io.surface_files import Surface, read_surface
 
 def pool(steps: FloatArray, skewed: bool) -> FloatArray:
     """Each channel's mean, then each one's deviation, over its known steps; NaN if it has none."""
-    known = np.ma.masked_invalid(np.arcsinh(steps) if skewed else steps)
-    return np.concatenate([part.filled(np.nan) for part in (known.mean(axis=0), known.std(axis=0))])
+    values = np.ascontiguousarray((np.arcsinh(steps) if skewed else steps).T, np.float64)
+    is_known = np.isfinite(values)
+    counts = np.where(is_known.any(axis=1), is_known.sum(axis=1), np.nan)
+    means = values.sum(axis=1, where=is_known) / counts
+    squares = np.square(values - means[:, None]).sum(axis=1, where=is_known)
+    return np.concatenate([means, np.sqrt(squares / counts)])
 
 
 def read_for_probes(path: Path, only: Collection[str]) -> Surface:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gazeleak import draws
-from gazeleak.audit.rotation import MIN_ENROLLED, MIN_SEGMENTS, ROTATIONS, rotate
+from gazeleak.audit.rotation import MIN_ENROLLED, MIN_SEGMENTS, ROTATIONS, TWO, rotate
 from gazeleak.audit.samples import MOMENT, in_time_order, overlap, person_codes, units
 from gazeleak.io.errors import UnsupportedError
 
@@ -101,8 +101,8 @@ PROTOCOLS = {
     "max_gap": Protocol(_max_gap, QUARTERS),
     "leave_block_out": Protocol(_leave_block_out, QUARTERS),
     "tiles": Protocol(_tiles, f"{MIN_TILES} tiles in one recording"),
-    "cross_recording": Protocol(partial(_hold_out_last, "recording"), "two known recordings"),
-    "cross_session": Protocol(partial(_hold_out_last, "session"), "two known sessions"),
+    "cross_recording": Protocol(partial(_hold_out_last, "recording"), TWO.format("recording")),
+    "cross_session": Protocol(partial(_hold_out_last, "session"), TWO.format("session")),
 }
 
 

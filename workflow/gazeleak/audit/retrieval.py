@@ -23,7 +23,7 @@ def average_precision_at_r(embeddings: FloatArray, people: IntArray) -> FloatArr
 
 
 def chance_map_at_r(counts: IntArray) -> float:
-    """Its expectation under a random ranking, given each person's number of samples."""
+    """The expected mAP@R under a random ranking, given each person's number of samples."""
     others = int(counts.sum()) - 1
     queries = counts[counts > 1]
 

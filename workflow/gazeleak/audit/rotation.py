@@ -62,6 +62,7 @@ def _units(level: str, frames: pd.DataFrame, seed: int) -> pd.Series:
 
 
 IN_ONE_RECORDING = f"{QUARTERS} samples in one recording"
+TWO = f"two known {{}}s and {MIN_ENROLLED} samples to enrol"
 ROTATIONS = {
     "blocks_rotated": Rotation(_quarters, IN_ONE_RECORDING),
     "random_rotated": Rotation(_random, IN_ONE_RECORDING),
@@ -69,8 +70,8 @@ ROTATIONS = {
         _quarters, f"{2 * QUARTERS} samples in one recording", (3, 3, 0, 0)
     ),
     "segments_rotated": Rotation(_segments, f"{MIN_SEGMENTS} segments"),
-    "cross_recording_rotated": Rotation(partial(_units, "recording"), "two known recordings"),
-    "cross_session_rotated": Rotation(partial(_units, "session"), "two known sessions"),
+    "cross_recording_rotated": Rotation(partial(_units, "recording"), TWO.format("recording")),
+    "cross_session_rotated": Rotation(partial(_units, "session"), TWO.format("session")),
 }
 
 

@@ -5,12 +5,14 @@ session, and a session's only within its person.
 """
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 
 from gazeleak import draws
+from gazeleak.arrays import BoolArray
 from gazeleak.io.errors import bad_input, raise_all
 from gazeleak.io.notes import named
 from gazeleak.io.ordering import chronological, in_numbers, natural_key
@@ -28,6 +30,11 @@ def in_time_order(samples: pd.DataFrame) -> pd.DataFrame:
         keys[level] = pd.Index(names, dtype=object).get_indexer(pd.Index(samples[level]))
     order = keys.sort_values([*LEVELS, "frame", "sample_id"]).index
     return samples.iloc[order].reset_index(drop=True)
+
+
+def among(ids: pd.Series, wanted: Collection[str]) -> BoolArray:
+    """`ids.isin(wanted)`, which pandas works out one wanted text at a time."""
+    return np.asarray(pd.Index(wanted, dtype=str).unique().get_indexer(pd.Index(ids)) >= 0)
 
 
 def order_note(samples: pd.DataFrame, level: str) -> list[str]:
@@ -74,7 +81,7 @@ def overlap(enrolled: pd.DataFrame, evaluated: pd.DataFrame) -> dict[str, str]:
 
     def names(side: pd.DataFrame, level: str) -> set[tuple[str, ...]]:
         known = side.dropna(subset=level)[list(LEVELS[: LEVELS.index(level) + 1])]
-        return set(known.fillna("").itertuples(index=False, name=None))
+        return set(known.drop_duplicates().fillna("").itertuples(index=False, name=None))
 
     def shared(level: str) -> str:
         if names(enrolled, level) & names(evaluated, level):

@@ -79,7 +79,7 @@ def join_scores(parts: Sequence[Scores], metadata: Mapping[str, Any]) -> Scores:
 
 
 def drain_scores(parts: list[Scores], metadata: Mapping[str, Any]) -> Scores:
-    """As `join_scores`, but it empties the list as it goes, so that no score is held twice."""
+    """Join scores, and empty their list on the way, so that no score is held twice."""
     rows = pd.concat([part.rows for part in parts], ignore_index=True)
     end = len(rows)
     values = np.empty_like(parts[0].values, shape=(end, parts[0].values.shape[1]), order="C")

@@ -37,10 +37,20 @@ class Target:
 
 def read_target(paths: Sequence[Path], only: Collection[str], settings: Attackers) -> Target:
     """One stored surface, or several side by side."""
-    metadata = read_metadata(paths[0])
-    if metadata["kind"] == "sequence":
-        return stream_target(read_sequences(paths[0]), metadata, settings)
-    return Target(join([read_surface(path, only) for path in paths]))
+    targets = [
+        stream_target(read_sequences(path), about, settings)
+        if (about := read_metadata(path))["kind"] == "sequence"
+        else Target(read_surface(path, only))
+        for path in paths
+    ]
+    if len(targets) == 1:
+        return targets[0]
+    joined = join([target.surface for target in targets])
+    moving = [(t.traces, t.motion, t.surface.ids.get_indexer(joined.ids)) for t in targets]
+    taken = [(a[rows], b[rows]) for a, b, rows in moving if a is not None and b is not None]
+    if joined.reason or not taken:
+        return Target(joined)
+    return Target(joined, taken[0][0], np.hstack([motion for _, motion in taken]))
 
 
 def stream_target(

@@ -8,7 +8,7 @@ import pandas as pd
 from gazeleak.arrays import FloatArray
 from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.protocols import Fold, describe_folds, make_folds
-from gazeleak.audit.samples import person_codes, recording_numbers
+from gazeleak.audit.samples import among, person_codes, recording_numbers
 from gazeleak.audit.scores import Scores, score_rows
 from gazeleak.config.protocols import fixed
 from gazeleak.io.errors import UnsupportedError
@@ -55,4 +55,4 @@ def samples_in(surface: Surface, gallery: pd.DataFrame, protocol: str) -> pd.Dat
         raise UnsupportedError(surface.reason)
     if surface.metadata.get("valid_under", fixed(protocol)) != fixed(protocol):
         raise UnsupportedError("its encoder was trained on another protocol's split")
-    return gallery[gallery["sample_id"].isin(surface.ids)]
+    return gallery[among(gallery["sample_id"], surface.ids)]

@@ -71,29 +71,34 @@ def check_judgeable(panels: Mapping[str, Mapping[str, Any]], window: Window, pla
 
 
 def judge(
-    rates: Sequence[Rate], budget: float | None, settings: Statistics, options: str = "budget."
+    rates: Sequence[Rate],
+    budget: float | None,
+    settings: Statistics,
+    options: str = "budget.",
+    chosen_from: int = 1,
 ) -> Verdict:
     """From every attack on one surface at one window, under each protocol that is judged.
 
     The rotated protocols decide. A fixed one can only withhold a pass. In a doubt, `options` goes
-    before the words `protocol` and `window`, to name what the user can change.
+    before the words `protocol` and `window`, to name what the user can change. `chosen_from`
+    counts the settings among which this one was chosen on these same people.
     """
     by_protocol: dict[str, list[Rate]] = {}
     for rate in rates:
         if is_rotated(rate.about["protocol"]):
             by_protocol.setdefault(rate.about["protocol"], []).append(rate)
-    tops = [highest(own, settings) for own in by_protocol.values()]
+    tops = [highest(own, settings, chosen_from) for own in by_protocol.values()]
     verdict, top = max(
         ((_verdict(top, budget), top) for top in tops),
         key=lambda pair: (WORST_LAST.index(pair[0].outcome or "under"), round(pair[0].value, 7)),
     )
     if budget is None or verdict.outcome == "over" or verdict.doubt:
         return verdict
-    uncovered = next(_uncovered([each.best.about for each in tops], options), "")
+    lacking = next(uncovered([each.best.about for each in tops], options), "")
     if verdict.outcome == "undecided":
-        needed = None if uncovered else people_needed(top, budget, settings)
-        return replace(verdict, people_needed=needed, doubt=uncovered)
-    doubt = uncovered or next(_doubts(rates, budget, settings), "")
+        needed = None if lacking else people_needed(top, budget, settings)
+        return replace(verdict, people_needed=needed, doubt=lacking)
+    doubt = lacking or next(_doubts(rates, budget, settings), "")
     return replace(verdict, outcome="undecided", doubt=doubt) if doubt else verdict
 
 
@@ -108,7 +113,10 @@ def people_needed(top: Highest, budget: float, settings: Statistics) -> int | No
     def decides(count: int) -> bool:
         like = people["value"].to_numpy()[np.searchsorted(shares, (np.arange(count) + 0.5) / count)]
         more = pd.DataFrame({"value": like + (top.best.value - like.mean()), "weight": 1.0})
-        return compare(*Rate({}, more).interval(quick, top.tried), budget) != "undecided"
+        return (
+            compare(*Rate({}, more).interval(quick, top.tried, top.chosen_from), budget)
+            != "undecided"
+        )
 
     too_few, enough = len(people), max(MOST_PEOPLE, 2 * len(people))
     if not decides(enough):
@@ -131,7 +139,7 @@ def _verdict(top: Highest, budget: float | None) -> Verdict:
     return replace(verdict, outcome=compare(top.low, top.high, budget))
 
 
-def _uncovered(protocols: Sequence[Mapping[str, Any]], options: str) -> Iterator[str]:
+def uncovered(protocols: Sequence[Mapping[str, Any]], options: str) -> Iterator[str]:
     """A pass must cover the data that it was given."""
     flags = [np.frombuffer(b64decode(about["covered_samples"]), np.uint8) for about in protocols]
     samples = int(np.bitwise_count(np.bitwise_or.reduce(flags)).sum())

@@ -139,6 +139,8 @@ def join(surfaces: Sequence[Surface]) -> Surface:
     ]
     note = " ".join(s.metadata["note"] for s in surfaces if "note" in s.metadata)
     notes = {"note": note} if note else {}
+    limits = ("valid_under", "doubt")  # what holds for a part holds for the whole
+    notes |= {key: s.metadata[key] for s in surfaces for key in limits if key in s.metadata}
     return Surface(ids, np.hstack(parts), {"kind": "vector", "repeats": all(are_tokens), **notes})
 
 

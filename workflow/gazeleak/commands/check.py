@@ -30,7 +30,9 @@ def check(files: Sequence[Path], plot: Path | None = None) -> None:
         checks = [node for node in nodes if node.task.is_check and not _downloads(node)]
         passed = list(_run(checks, problems))
         lines, seconds = list(describe(passed, config)), None
-        for node in (node for node in passed if node.rule.name == "index_segments"):
+        for node in (
+            n for n in passed if n.rule.name == "index_segments" and n.wildcards["run"] == "streams"
+        ):
             segments = [steps for _, steps in read_sequences(Path(node.outputs["clean"][0]))]
             seconds = sum(map(len, segments)) / config.streams.cleaning.rate
             if plot:
@@ -48,7 +50,8 @@ def check(files: Sequence[Path], plot: Path | None = None) -> None:
 
 
 def _downloads(node: Node) -> bool:
-    return node.rule.name == "fetch_resnet" and node.task.context["path"] is None
+    local = {"fetch_resnet": "path", "fetch_backbone": "folder"}.get(node.rule.name)
+    return local is not None and node.task.context[local] is None
 
 
 def _run(checks: Sequence[Node], problems: list[InputError]) -> Iterator[Node]:

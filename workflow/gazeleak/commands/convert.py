@@ -1,9 +1,9 @@
 """What `gazeleak convert` does and prints."""
 
-import textwrap
 from pathlib import Path
 
 from gazeleak.config.schema.root import Config
+from gazeleak.io.exits import print_paragraph
 from gazeleak.streams.cleaning.clocks import rate_of
 from gazeleak.streams.converting import convert_file
 from gazeleak.streams.ranges import ranges_text
@@ -19,4 +19,4 @@ def convert(path: Path, out: Path, config: Config, head: Path | None) -> None:
         f"{ranges_text(degrees).capitalize()}.",
         *(f"Note: {doubt}." for doubt in stream.doubts),
     ]:
-        print(textwrap.fill(line, 100, subsequent_indent="  "))
+        print_paragraph(line)

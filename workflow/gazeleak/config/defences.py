@@ -38,6 +38,11 @@ def _trace(label: str, setting: str, name: str, lag: float = 0) -> DefenceInfo:
     return DefenceInfo(label, "gaze", setting, code, "counts" if lag else "amounts", lag, not lag)
 
 
+def _timed(label: str, setting: str, name: str) -> DefenceInfo:
+    """This filter needs a clock, which only streams have, and is given their `rate`."""
+    return DefenceInfo(label, "raw", setting, f"defences.traces:{name}")
+
+
 DEFENCES = {
     "mask": DefenceInfo("Mask", "lensless", "{} spots", strengths="counts"),
     "sensor_noise": DefenceInfo("Sensor noise", "lensless", "{} of the peak", strengths="shares"),
@@ -68,6 +73,9 @@ DEFENCES = {
     "spatial": _trace("Spatial downsampling", "cells of {} degrees", "spatial"),
     "temporal": _trace("Temporal downsampling", "each sample held for {} more", "temporal", 0.5),
     "smoothing": _trace("Smoothing", "the mean with {} earlier samples", "smoothing", 0.5),
+    "dead_zone": _trace("Dead zone", "a radius of {} degrees", "dead_zone"),
+    "resynthesis": _timed("Re-synthesis", "zones of {} degrees", "resynthesis"),
+    "clock": _timed("Release clock", "{} Hz", "clock"),
 }
 
 

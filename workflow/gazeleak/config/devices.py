@@ -57,7 +57,7 @@ DEVICES = [  # the first that fits a file is taken
     ),
     Device(
         "tobii-glasses-2",
-        "^ts gidx",
+        "ts gidx",
         {"time": "ts", "time_unit": "us", "gaze": _xyz("gd_{}"), "axes": X_LEFT, "eye": "eye"}
         | {"valid": "s", "valid_codes": [0], "rows": {"gd_x": "*"}},
     ),

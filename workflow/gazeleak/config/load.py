@@ -11,13 +11,13 @@ from pydantic import BaseModel, ValidationError
 from gazeleak.config.files import check_config_file
 from gazeleak.config.home import HOME
 from gazeleak.config.schema.defences import OwnDefence
-from gazeleak.config.schema.lensless import OwnSurface
+from gazeleak.config.schema.lensless import OwnFrameSurface
 from gazeleak.config.schema.root import Config, OwnFigure
 from gazeleak.io.errors import InputError, bad_input, nearest, raise_all
 
 S = TypeVar("S", bound=BaseModel)
 OWN_SECTIONS: dict[str, type[BaseModel]] = {
-    "surfaces": OwnSurface,
+    "surfaces": OwnFrameSurface,
     "own": OwnDefence,
     "figures": OwnFigure,
 }
@@ -34,7 +34,7 @@ def load_config(overrides: Mapping[str, Any], files: Sequence[str | Path] = ()) 
 
 
 def load_files(files: Sequence[Path]) -> Config:
-    """As Snakemake would read them: each is laid over those before it."""
+    """Read config files as Snakemake would: each file is laid over the files before it."""
     overrides: dict[str, Any] = {}
     for file in files:
         check_config_file(file)

@@ -62,7 +62,8 @@ LOGGED = "logged"
 # A stream as its file holds it. A table of a user's may have this name in the lensless study too.
 AS_LOGGED = {LOGGED: SurfaceInfo("As logged", "", "device log", kind="sequence")}
 
-SURFACES = LENSLESS | CONTROLS | AS_LOGGED | REPRESENTATIONS | ACTION_EMBEDDINGS
+STREAMS = AS_LOGGED | REPRESENTATIONS | ACTION_EMBEDDINGS
+SURFACES = LENSLESS | CONTROLS | STREAMS
 # By study, what an attacker can work out from a surface. Attacks on that count against it too.
 GIVES_AWAY = {
     "lensless": {"lensless": ["reconstruction"]},

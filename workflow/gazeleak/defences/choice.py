@@ -53,7 +53,7 @@ def choice_table(
 
 
 def halves(people: Iterable[int], seed: int) -> tuple[list[int], list[int]]:
-    """Those who choose, and those who are reported on."""
+    """Split people into the half that chooses a setting and the half that is reported on."""
     order = sorted(set(people), key=lambda code: draws.digest(seed, "choice", int(code)))
     return order[1::2], order[::2]
 

@@ -40,7 +40,7 @@ class Measured:
 def points_of(
     stored: Scores, utility: pd.DataFrame, about: Mapping[str, Any], settings: Statistics
 ) -> Iterator[Measured]:
-    """Those of one sweep under one protocol. `about` is the utility's metadata."""
+    """The points of one sweep under one protocol. `about` is the utility's metadata."""
     utility = utility[utility["protocol"] == stored.metadata["protocol"]]
     for strength, delay in about["delays"]:
         by_person = utility[utility["strength"] == strength].set_index("person")

@@ -9,7 +9,7 @@ from gazeleak.io.own_code import own_function
 
 
 def own_filter(name: str, may_narrow: bool = False, may_drop: bool = False) -> Filter:
-    """It is given a copy. It may change the width of its rows, or return NaN, only if allowed."""
+    """The user's function gets a copy. It may change the width, or return NaN, only if allowed."""
     function = own_function(name)
     shapes: dict[float, tuple[int, ...]] = {}
 

@@ -11,6 +11,7 @@ BAD_INPUT_EXIT = 2
 ERROR_MARK = "gazeleak: error: "
 BUDGET_MARK = "gazeleak: budget: "
 BUDGET_EXITS = {"over": 3, "undecided": 4}  # the worst first
+VERDICT_WORDS = {"over": "OVER", "undecided": "CANNOT TELL", "under": "UNDER"}
 SHOWN_PROBLEMS = 10
 
 
@@ -32,8 +33,12 @@ class InputError(Exception):
         return "\n".join(self.shown())
 
     def within(self, where: str) -> "InputError":
-        """The same, for a file that is named at `where`."""
+        """This error, for a file that is named at `where`."""
         return InputError(*(f"{where}: {line}" for line in self.lines))
+
+
+class MissingColumnError(InputError):
+    """A table lacks a column that was asked for, and may be readable under another mapping."""
 
 
 class UnsupportedError(Exception):
@@ -52,7 +57,7 @@ def raise_all(problems: Iterable[InputError]) -> None:
 
 
 class Problems(list[InputError]):
-    """Those of checks that do not depend on each other, kept for `raise_all`."""
+    """The errors of checks that do not depend on each other, kept for `raise_all`."""
 
     @contextmanager
     def kept(self) -> Iterator[None]:
@@ -71,6 +76,16 @@ def decoding(path: Path, cause: str, cure: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise bad_input(path, f"{cause} ({' '.join(str(error).split())})", cure) from None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Report a file or folder that the user named, and that cannot be written, as bad input."""
+    try:
+        yield
+    except OSError as error:
+        cure = "Free some space" if is_disk_full(error) else "Name another"
+        raise bad_input(path, f"it cannot be written ({error.strerror})", cure) from None
 
 
 def is_disk_full(error: OSError) -> bool:

@@ -23,6 +23,6 @@ def sidecar_of(path: Path) -> Path | None:
 
 
 def _in_any_case(pattern: str) -> str:
-    """Its extensions, which Windows often writes in capitals."""
+    """A file's extensions, which Windows often writes in capitals."""
     stem, dot, extensions = pattern.partition(".")
     return stem + dot + re.sub("[a-z]", lambda c: f"[{c[0]}{c[0].upper()}]", extensions)

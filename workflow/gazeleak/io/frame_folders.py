@@ -119,15 +119,24 @@ def _listed_clips(table: Table, clips: list[str]) -> list[str]:
 
 
 def subset_2019(root: Path, settings: OpenEds2019) -> str:
-    """The subset that is asked for, or the first that the folder holds."""
+    """The subset that is asked for, or the first whose images the folder holds."""
     wanted = list(SUBSETS_2019) if settings.subset == "auto" else [settings.subset]
     folders = {name: SUBSETS_2019[name][1].partition("/")[0] for name in wanted}
-    for name, folder in folders.items():
-        if (root / folder).is_dir():
-            return name
+    present = [name for name, folder in folders.items() if (root / folder).is_dir()]
+    if unpacked := [name for name in present if _holds_images(root / folders[name])]:
+        return unpacked[0]
+    if present:
+        is_packed = any((root / folders[present[0]]).rglob("*.tar*"))
+        cause = "it holds only packed parts" if is_packed else "it holds no images"
+        cure = "Unpack its images there, or choose another lensless.openeds2019.subset"
+        raise bad_input(root / folders[present[0]], cause, cure)
     raise bad_input(
         root, f"it holds no folder {' or '.join(folders.values())}", "Name the folder that does"
     )
+
+
+def _holds_images(folder: Path) -> bool:
+    return any(is_image(name) for *_, names in os.walk(folder) for name in names if name[0] != ".")
 
 
 def images_2019(root: Path, settings: OpenEds2019) -> list[tuple[str, str, list[str]]]:
@@ -143,7 +152,10 @@ def images_2019(root: Path, settings: OpenEds2019) -> list[tuple[str, str, list[
     people = []
     for mapping in mappings:
         inside = folder.format(split=PurePosixPath(mapping).name.split("_")[1])
-        for person, names in _mapped(root / mapping, key):
+        for person, listed in _mapped(root / mapping, key):
+            # The test split's generative set names masks of the eye's parts, and not images.
+            if not (names := [name for name in listed if not name.casefold().endswith(".npy")]):
+                continue
             images = [f"{inside}/{name if is_image(name) else name + '.png'}" for name in names]
             people.append((mapping, person, sorted(images, key=natural_key)))
     return people

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 BRACKETS = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]")
 BARE_UNIT = re.compile(
@@ -12,6 +13,7 @@ BARE_UNIT = re.compile(
 )
 
 
+@lru_cache(4096)
 def column_name(header: str) -> str:
     """'Gaze X (deg)' and 'gaze-x' are both 'gaze_x'."""
     bare = BRACKETS.fullmatch(header.strip())

@@ -5,14 +5,18 @@ validated against its annotation. An argument of a subclass of `Settings` takes 
 """
 
 import fcntl
+import gc
 import inspect
 import json
 import logging
+import multiprocessing
+import os
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -142,6 +146,19 @@ def run(file: Path) -> None:
         cure = "Free some space, as the target prune does, and run the same command again"
         sys.exit(f"{ERROR_MARK}{job.folder}: the disk is full. {cure}.")
     log.info("done in %.1f s", time.monotonic() - started)
+
+
+def run_forked(file: str, output: Connection, environment: Mapping[str, str]) -> None:
+    """Make a forked process look like one that launch.py started, and run the job in it."""
+    gc.freeze()  # or the collector would copy every page that the imports filled
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(output.fileno(), stream.fileno())
+    output.close()
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.path = [path for path in sys.path if Path(path).resolve() != Path.cwd()]
+    multiprocessing.set_start_method(None, force=True)
+    run(Path(file))
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import numpy as np
 
 from gazeleak.arrays import FloatArray
 from gazeleak.io.errors import bad_input
+from gazeleak.io.sheets import MAX_CELLS
 from gazeleak.io.tables import MISSING, Table
 
 # NumPy and torch wrap a list, or each of its numbers, in the name of its type.
@@ -17,29 +18,30 @@ WRAPPING = re.compile(
 
 
 def holds_lists(table: Table, column: str) -> bool:
+    """Whether the column's first value is a list. Too many numbers in all are refused."""
     first = next((cell for cell in table.columns[column] if cell.casefold() not in MISSING), "")
-    return bool(OPENING.match(first)) and any(map(str.isdecimal, first))
+    if not (OPENING.match(first) and any(map(str.isdecimal, first))):
+        return False
+    if len(_parts(first)) * len(table) > MAX_CELLS:
+        cause = f"it has over {MAX_CELLS:,} numbers in its lists"
+        raise bad_input(f"{table.path}, column '{column}'", cause, "Save them with numpy.save")
+    return True
 
 
 def read_lists(table: Table, column: str) -> FloatArray:
     """(rows, width), with NaN for a row that has no list."""
-    rows = [
-        [] if cell.casefold() in MISSING else WRAPPING.sub(" ", cell).split()
-        for cell in table.columns[column]
-    ]
-    width = next(filter(None, map(len, rows)), 0)
-    for row, parts in enumerate(rows):
-        if "..." in parts:
+    width = next(filter(None, (len(_parts(cell)) for cell in table.columns[column])), 0)
+    values = np.full((len(table), width), np.nan)
+    for row, cell in enumerate(table.columns[column]):
+        if "..." in (parts := _parts(cell)):
             cause = "its list was cut short with '...' when it was printed"
             raise bad_input(table.where(row, column), cause, "Save the arrays with .tolist()")
-        if parts and not OPENING.match(table.columns[column][row]):
+        if parts and not OPENING.match(cell):
             cause = "it holds no list, though an earlier row does"
             raise bad_input(table.where(row, column), cause, "Write each row's numbers alike")
         if len(parts) not in (0, width):
             cause = f"its list has {len(parts)} numbers, and the first has {width}"
             raise bad_input(table.where(row, column), cause, "Give every row as many")
-    values = np.full((len(rows), width), np.nan)
-    for row, parts in enumerate(rows):
         try:
             values[row] = [np.nan if p.casefold() in MISSING else float(p) for p in parts] or np.nan
         except ValueError:
@@ -48,3 +50,7 @@ def read_lists(table: Table, column: str) -> FloatArray:
             cause = "its list holds something other than finite numbers"
             raise bad_input(table.where(row, column), cause, "Correct the cell")
     return values
+
+
+def _parts(cell: str) -> list[str]:
+    return [] if cell.casefold() in MISSING else WRAPPING.sub(" ", cell).split()

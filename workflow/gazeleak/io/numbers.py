@@ -11,13 +11,13 @@ import numpy as np
 from gazeleak.arrays import BoolArray, FloatArray, IntArray
 from gazeleak.io.errors import InputError, bad_input
 from gazeleak.io.ordering import natural_key
+from gazeleak.io.sheets import Cells
 from gazeleak.io.tables import MISSING, Table
 
 TRUE = frozenset({"1", "1.0", "1,0", "true", "yes", "valid"})
 FALSE = frozenset({"0", "0.0", "0,0", "false", "no", "invalid"})
 SENTINELS = (-32768.0, 1e8)  # which trackers write for a value that they lack
 NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?")
-PLAIN = re.compile(r"[0-9.eE+-]*")
 GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 PADDED = re.compile(r"0[0-9]+")
 SECONDS_PER_UNIT = {
@@ -54,12 +54,17 @@ def read_numbers(table: Table, column: str) -> FloatArray:
 def read_measured(table: Table, column: str) -> FloatArray:
     """Numbers that nobody pads with zeros. Between commas, `05` is the decimals of `1,05`."""
     values = read_numbers(table, column)
-    if table.delimiter == "," and not np.any(np.nan_to_num(values) % 1):
+    if table.delimiter == "," and are_whole(values):
         padded = (row for row, cell in enumerate(table.columns[column]) if PADDED.fullmatch(cell))
         cause = "'{}' looks like the decimals of the cell before it"
         cure = "If commas mark decimals, save it with points, or with semicolons between cells"
         table.refuse(islice(padded, 1), column, cause, cure)
     return values
+
+
+def are_whole(values: FloatArray) -> bool:
+    """Whether no value has decimals. Missing ones do not count."""
+    return not np.any(values > np.floor(values))
 
 
 def without_sentinels(values: FloatArray) -> FloatArray:
@@ -105,7 +110,7 @@ def _moment(cell: str) -> datetime | None:
 
 
 def _are_numbered(cells: Sequence[str]) -> bool:
-    """As frame2 and frame10 are. With more digits than a counter's, it could be 31/01/2026."""
+    """Whether names count up, as frame2 and frame10 do. Longer digits could be 31/01/2026."""
     shapes = {re.sub("[0-9]+", "0", cell.casefold()) for cell in cells}
     return len(shapes) == 1 and shapes.pop().count("0") == 1 and "," not in cells[0]
 
@@ -159,13 +164,19 @@ def _is_sentinel(cell: str) -> bool:
 
 def _plain_numbers(cells: Sequence[str]) -> FloatArray | None:
     """The quick way, for a column that holds nothing but ordinary numbers and empty cells."""
-    if not PLAIN.fullmatch("".join(cells)):
-        return None
+    import pyarrow as pa  # too slow to import for the Snakefile
+    import pyarrow.compute as pc
+
+    text = cells.array if isinstance(cells, Cells) else pa.chunked_array([cells], pa.string())
     try:
-        values = np.array([float(cell) if cell else np.nan for cell in cells])
-    except ValueError:
+        is_empty = pc.equal(text, "")
+        filled = pc.if_else(is_empty, None, text) if pc.any(is_empty).as_py() else text
+        numbers = filled.cast(pa.float64())
+    except pa.ArrowInvalid:
         return None
-    return None if np.isinf(values).any() else values
+    values = np.array(numbers.to_numpy())
+    odd = pc.unique(text.filter(pc.invert(pc.is_finite(numbers)))).to_pylist()
+    return values if all(cell.casefold() in MISSING for cell in odd) else None
 
 
 def _check_decimal_commas(table: Table, column: str, cells: list[str]) -> None:

@@ -2,7 +2,9 @@
 
 import io
 import logging
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -12,21 +14,37 @@ SECONDS_BETWEEN_LINES = 20
 
 
 class _Lines(io.StringIO):
+    is_printed = False  # else they are logged
+
     def write(self, text: str) -> int:
-        if text.strip():
+        if text.strip() and self.is_printed:
+            print(f"  {text.strip()}", file=sys.stderr, flush=True)
+        elif text.strip():
             logging.getLogger(__name__).info(text.strip())
         return len(text)
 
 
+@contextmanager
+def printed_progress() -> Iterator[None]:
+    """Print this process's progress. A terminal gets one line that is rewritten."""
+    _Lines.is_printed = True
+    try:
+        yield
+    finally:
+        _Lines.is_printed = False
+
+
 def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterable[T]:
     """Pass the items through, with a line now and then once the work proves slow."""
+    is_live = _Lines.is_printed and sys.stderr.isatty()
+    pause = 1 if is_live else SECONDS_BETWEEN_LINES
     return tqdm(
         items,
         desc=what,
         total=total,
-        file=_Lines(),
-        delay=SECONDS_BETWEEN_LINES,
-        mininterval=SECONDS_BETWEEN_LINES,
+        file=sys.stderr if is_live else _Lines(),
+        delay=pause,
+        mininterval=pause,
         miniters=1,
         leave=False,
         position=0,  # or an inner loop would write codes that move a cursor

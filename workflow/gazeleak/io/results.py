@@ -10,7 +10,7 @@ import pandas as pd
 from gazeleak.io.atomic import write_text
 
 FORMULA = r"[-=+@\t\r]"
-NAMES = ["surface", "variant", "person", "session", "recording"]
+NAMES = ["surface", "variant", "person", "session", "recording", "column", "attribute"]
 
 
 def caveats(about: Mapping[str, Any]) -> dict[str, str]:

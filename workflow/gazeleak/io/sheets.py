@@ -2,10 +2,11 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from gazeleak.io.errors import bad_input
 
@@ -13,6 +14,7 @@ DELIMITERS = ",;\t|"
 MAX_COLUMNS = 20_000
 MAX_ROWS = 20_000_000
 MAX_CELLS = 128_000_000
+CELLS_AT_ONCE = 512
 ONE_LINE_OR_LIST = re.compile(r"[^\r\n]*|(tensor\(|array\()?\[[^\"]*[])]")
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
@@ -27,15 +29,34 @@ class Sheet:
     text: str = ""
 
 
+class Cells(Sequence[str]):
+    """A column of text that stays in Arrow, so that its numbers need never pass through Python."""
+
+    def __init__(self, array: Any) -> None:
+        self.array = array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, rows: Any) -> Any:
+        return Cells(self.array[rows]) if isinstance(rows, slice) else self.array[rows].as_py()
+
+    def __iter__(self) -> Iterator[str]:
+        for start in range(0, len(self), CELLS_AT_ONCE):
+            yield from self.array[start : start + CELLS_AT_ONCE].to_numpy().tolist()
+
+
 def text_sheets(path: Path, text: str, delimiters: str = DELIMITERS) -> list[Sheet]:
     """Sizes are counted first, since parsed cells take many times the memory of their text."""
-    rows, cells = max(map(text.count, "\r\n")), max(map(text.count, delimiters))
-    if rows > MAX_ROWS or rows + cells > MAX_CELLS:
-        raise bad_input(path, f"it has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells", "Split it")
+    if len(text) > min(MAX_ROWS, MAX_CELLS):
+        rows, cells = max(map(text.count, "\r\n")), max(map(text.count, delimiters))
+        if rows > MAX_ROWS or rows + cells > MAX_CELLS:
+            cause = f"it has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells"
+            raise bad_input(path, cause, "Split it")
     return [Sheet(partial(_rows, path, text, mark), "", mark, text) for mark in delimiters]
 
 
-def even_columns(sheet: Sheet, header_line: int, width: int) -> list[list[str]] | None:
+def even_columns(sheet: Sheet, header_line: int, width: int) -> list[Cells] | None:
     """The quick way, if each line below the header is a whole row that starts with a number.
 
     None for any other file, which needs reading row by row.
@@ -56,9 +77,11 @@ def even_columns(sheet: Sheet, header_line: int, width: int) -> list[list[str]] 
         )
     except pa.ArrowException:
         return None
-    if not pc.all(pc.match_substring_regex(table[0], "^-?[0-9]")).as_py():
+    firsts = pc.min_max(pc.ascii_ltrim(table[0], "-")).as_py()
+    if not len(table) or firsts["min"] < "0" or firsts["max"][0] > "9":
         return None
-    return [pc.utf8_trim_whitespace(column).to_numpy().tolist() for column in table.columns]
+    is_bare = sheet.text.isascii() and not any(c in sheet.text for c in " \t\v\f\x1c\x1d\x1e\x1f")
+    return [Cells(each if is_bare else pc.utf8_trim_whitespace(each)) for each in table.columns]
 
 
 def _rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:

@@ -11,7 +11,14 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from pathlib import Path
 
-from gazeleak.io.errors import InputError, bad_input, nearest, raise_all, some_of
+from gazeleak.io.errors import (
+    InputError,
+    MissingColumnError,
+    bad_input,
+    nearest,
+    raise_all,
+    some_of,
+)
 from gazeleak.io.headers import name_columns
 from gazeleak.io.notes import named
 from gazeleak.io.sheets import MAX_CELLS, MAX_COLUMNS, Row, Sheet, even_columns, text_sheets
@@ -254,8 +261,5 @@ def _find_header(
         raise bad_input(path, "it holds no table", "Give it a header and rows")
     best = max(candidates)[3]
     missing = ", ".join(f"'{name}'" for name in required if name not in best)
-    raise bad_input(
-        path,
-        f"its header lacks the column {missing} (it has {some_of(best, 12)})",
-        "Add or rename columns",
-    )
+    cause = f"its header lacks the column {missing} (it has {some_of(best, 12)})"
+    raise MissingColumnError(bad_input(path, cause, "Add or rename columns"))

@@ -25,14 +25,14 @@ BINARY = {  # by its first bytes, what a file is and what to do with it
 }
 
 
-def first_bytes(path: Path) -> bytes:
+def first_bytes(path: Path, count: int = FIRST_BYTES) -> bytes:
     """Enough of a file to tell its kind, unpacked if it is gzipped."""
-    return _read(path, FIRST_BYTES)
+    return _read(path, count)
 
 
 def read_bytes(path: Path) -> bytes:
     """A file's bytes, unpacked if it is gzipped."""
-    is_large = first_bytes(path) and path.stat().st_size > MAX_BYTES
+    is_large = _read(path, 1) and path.stat().st_size > MAX_BYTES
     if is_large or len(data := _read(path, MAX_BYTES + 1)) > MAX_BYTES:
         raise bad_input(path, "it holds more than 1 GiB of text", "Split it")
     return data

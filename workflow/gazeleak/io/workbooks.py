@@ -7,11 +7,12 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from gazeleak.io.errors import bad_input, decoding
-from gazeleak.io.sheets import MAX_CELLS, Row, Sheet
+from gazeleak.io.sheets import MAX_CELLS, MAX_ROWS, Row, Sheet
 from gazeleak.io.text import MAX_BYTES
 
 # openpyxl says nothing of either while it streams a sheet.
@@ -19,6 +20,7 @@ MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 NEVER_COMPUTED = re.compile(
     rb'<c r="([A-Z]+)([0-9]+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 )
+ROW_END, COLUMN = re.compile(rb"</(?:\w+:)?row>"), re.compile(rb' r="([A-Z]+)')
 LITERAL = r'((?:"[^"]*"|\\.|-)*)'
 ID_FORMAT = re.compile(f"{LITERAL}(0+){LITERAL}")
 DAMAGED = "it is not an xlsx workbook, or is damaged", "Save it as xlsx or CSV"
@@ -40,6 +42,8 @@ def _rows(path: Path, archive: zipfile.ZipFile, sheet: Any) -> Iterator[Row]:
 
     with decoding(path, *DAMAGED):
         source = archive.read(sheet._worksheet_path)
+        if sum(_row_lengths(source)) > MAX_CELLS:
+            raise bad_input(path, f"it has over {MAX_CELLS:,} cells", "Split it")
         formula = NEVER_COMPUTED.search(source)
         merged: dict[int, list[CellRange]] = {}
         for span in (CellRange(name.decode()) for name in MERGED.findall(source)):
@@ -47,10 +51,9 @@ def _rows(path: Path, archive: zipfile.ZipFile, sheet: Any) -> Iterator[Row]:
 
         sheet.reset_dimensions()  # some writers state them wrongly
         held: list[tuple[CellRange, str]] = []
-        count = 0
         for number, row in enumerate(sheet.iter_rows(), start=1):
-            if (count := count + len(row) + 1) > MAX_CELLS:
-                raise bad_input(path, f"it has over {MAX_CELLS:,} cells", "Split it")
+            if number > MAX_ROWS:
+                raise bad_input(path, f"it has over {MAX_ROWS:,} rows", "Split it")
             if formula and int(formula[2]) == number:
                 place = f"{path}, row {number}, column {formula[1].decode()}"
                 cure = "Open the workbook in a spreadsheet and save it"
@@ -66,6 +69,17 @@ def _rows(path: Path, archive: zipfile.ZipFile, sheet: Any) -> Iterator[Row]:
                 cells += [""] * (span.min_col - len(cells))
                 cells[span.min_col - 1] = text
             yield number, cells
+
+
+def _row_lengths(source: bytes) -> Iterator[int]:
+    """With the empty cells before each row's last one, which the file does not store."""
+    from openpyxl.utils import column_index_from_string
+
+    for before, end in pairwise([0, *(found.end() for found in ROW_END.finditer(source))]):
+        last = COLUMN.match(source, source.rfind(b' r="', before, end))
+        yield (
+            column_index_from_string(last[1].decode()) if last else source.count(b"<c", before, end)
+        )
 
 
 def _text(cell: Any) -> str:

@@ -41,6 +41,16 @@ def code_used(*addresses: str) -> set[tuple[str, str]]:
     return found
 
 
+def modules_used(*addresses: str) -> set[str]:
+    """The modules that hold the code in use, and the dotted names that this code imports."""
+    found = set()
+    for module, name in code_used(*addresses):
+        parsed = _parse(module)
+        used = {local for each in parsed.statements.get(name, []) for local, _ in _names(each)}
+        found |= {module, *(origin for local in used for origin in parsed.imports.get(local, ()))}
+    return found
+
+
 def imports_of(module: str) -> set[str]:
     """The modules of gazeleak that one module imports. All our imports are absolute."""
     names = (name for names in _parse(module).imports.values() for name in names)

@@ -1,4 +1,4 @@
-"""How fingerprints decide what Snakemake runs. Only this file relies on Snakemake's internals.
+"""How fingerprints decide what Snakemake runs. This file relies on Snakemake's internals.
 
 A rule with the parameter `job` is taken over: its jobs rerun when their stamps are stale, and never
 for a file's date or for Snakemake's own records. All other rules behave as they always do.
@@ -22,7 +22,11 @@ from gazeleak.io.exits import or_exit
 from gazeleak.plan.graph import Graph, Node
 
 THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-KEEP_FREED = f"MALLOC_TOP_PAD_={2**27}"  # or jobs spend a tenth of their time asking for memory
+KEEP_FREED = {"MALLOC_TOP_PAD_": str(2**27)}  # or a tenth of a job's time goes on asking for memory
+
+
+def job_environment(threads: int) -> dict[str, str]:
+    return KEEP_FREED | dict.fromkeys(THREAD_POOLS, str(threads))
 
 
 class Undated(_IOFile):  # type: ignore[misc]
@@ -74,7 +78,7 @@ class FingerprintedRule(Rule):  # type: ignore[misc]
         described = asdict(self.node(wildcards).job(threads))
         if not (file := CACHES / "jobs" / f"{digest(described)}.json").exists():
             write_text(file, json.dumps(described))
-        environment = [KEEP_FREED, *(f"{pool}={threads}" for pool in THREAD_POOLS)]
+        environment = [f"{name}={value}" for name, value in job_environment(threads).items()]
         return Params(fromdict={"job": str(file), "environment": environment}), []
 
     def _flagged(self, node: Node, path: str) -> Any:

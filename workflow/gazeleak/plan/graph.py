@@ -36,7 +36,7 @@ class Node:
 
     @property
     def folder(self) -> str:
-        """That of its study or variant, which holds its log and its stamp."""
+        """The folder of the job's study or variant, which holds its log and its stamp."""
         return self.log.rpartition(f"/logs/{self.rule.own_name}")[0]
 
     @property
@@ -81,6 +81,11 @@ class Node:
         return list(dict.fromkeys(filter(None, self.producers.values())))
 
     @property
+    def code(self) -> list[str]:
+        """The addresses from which all of the job's code can be reached."""
+        return [f"gazeleak.{self.task.address}", *self.task.imports]
+
+    @property
     def recurs(self) -> bool:
         """Whether it may run again while the jobs after it stay as they are."""
         return self.task.is_check or self.task.prunable
@@ -97,7 +102,7 @@ class Node:
             for name, paths in self.inputs.items()
             if name not in task.awaits
         }
-        code = [code_hash(f"gazeleak.{task.address}", *task.imports), fingerprint(task.files)]
+        code = [code_hash(*self.code), fingerprint(task.files)]
         made = [path.removeprefix(self.folder) for path in self.made]
         return digest([to_jsonable_python(task.settings), code, past, made])
 
@@ -116,7 +121,7 @@ class Node:
 
     @cached_property
     def is_stale(self) -> bool:
-        """As the run began."""
+        """Whether the job was out of date as the run began."""
         return not self.is_current()
 
     @cached_property

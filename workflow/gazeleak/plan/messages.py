@@ -9,6 +9,7 @@ from gazeleak.io.errors import (
     BUDGET_EXITS,
     BUDGET_MARK,
     ERROR_MARK,
+    VERDICT_WORDS,
     bad_input,
 )
 from gazeleak.io.exits import exit_with
@@ -50,7 +51,7 @@ def repeat_errors(results: str, earlier: Mapping[Path, tuple[int, int]]) -> None
     if any(line.startswith(ERROR_MARK) for line in lines):
         exit_with(["", *dict.fromkeys(lines)])
     for outcome, status in BUDGET_EXITS.items():
-        if any(line.startswith(BUDGET_MARK + outcome) for line in lines):
+        if any(f": {VERDICT_WORDS[outcome]} " in line for line in lines):
             exit_with(["", *lines], status)
 
 

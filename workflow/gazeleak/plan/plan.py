@@ -7,13 +7,21 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from gazeleak.config.schema.lensless import Lensless
 from gazeleak.config.schema.root import Config
-from gazeleak.config.surfaces import LENSLESS, SURFACES
-from gazeleak.config.variants import GENERATED_PSFS, Variant, own_surfaces, users_variants, vary
+from gazeleak.config.surfaces import LENSLESS, STREAMS, SURFACES
+from gazeleak.config.variants import (
+    GENERATED_PSFS,
+    Variant,
+    own_surfaces,
+    repeats,
+    users_variants,
+    vary,
+)
 from gazeleak.io.errors import bad_input, nearest
 from gazeleak.plan import sweeps
 from gazeleak.plan.graph import Graph
-from gazeleak.plan.runs import MAIN, FramesRun, StreamsRun, Study
+from gazeleak.plan.runs import MAIN, FramesRun, StreamsRun, Study, study_of
 from gazeleak.plan.tasks.attacks import attacked, budgets_of, own_files
 
 _signature = cache(inspect.signature)
@@ -33,7 +41,9 @@ class Plan:
             for run in self._lensless_runs():
                 self.runs[run.folder.removeprefix(f"{self.folder}/")] = run
         if "streams" in self.studies:
-            self.runs["streams"] = StreamsRun(config, self.graph, f"{self.folder}/streams")
+            own_surfaces(config.streams, config.lensless.surfaces)
+            for each in self._streams_runs():
+                self.runs[each.folder.removeprefix(f"{self.folder}/")] = each
         named = [name for study in self.studies for name in getattr(config, study).audit.attackers]
         self.attackers_files = own_files([*named, *config.defences.further_attackers])
         self._check_budgets()
@@ -74,18 +84,39 @@ class Plan:
         runs = (self.runs[f"lensless/variants/{name}"] for name in names)
         return [run for run in runs if isinstance(run, FramesRun)]
 
+    def users_variants(self, main: Study) -> list[Study]:
+        return [self.runs[f"{study_of(main)}/variants/{name}"] for name in main.settings.variants]
+
+    def _streams_runs(self) -> list[StreamsRun]:
+        settings, folder = self.config.streams, f"{self.folder}/streams"
+        runs = [
+            StreamsRun(self.config, self.graph, folder, Variant(MAIN, settings, list(STREAMS), ""))
+        ]
+        for variant in users_variants(settings):
+            inside = f"{folder}/variants/{variant.name}"
+            runs.append(StreamsRun(self.config, self.graph, inside, variant, list(runs)))
+        return runs
+
     def _lensless_runs(self) -> Iterator[FramesRun]:
         settings, folder = self.config.lensless, f"{self.folder}/lensless"
         as_given = Variant(MAIN, settings, list(LENSLESS), "")
         runs = [main := FramesRun(self.config, self.graph, folder, as_given)]
 
-        def run_of(variant: Variant, earlier: list[FramesRun], **probing: Any) -> FramesRun:
+        def run_of(
+            variant: Variant[Lensless], earlier: list[FramesRun], **probing: Any
+        ) -> FramesRun:
             inside = f"{folder}/variants/{variant.name}"
             return FramesRun(self.config, self.graph, inside, variant, earlier, probing)
 
         for variant in users_variants(settings):
             runs.append(run_of(variant, list(runs)))
         yield from runs
+        is_manifest = settings.frames.source == "manifest"
+        if settings.repeats.splits > 1 and is_manifest and main.survey.gallery_frames:
+            cause = "the manifest names every person's role, so each split would be the same"
+            cure = "Remove its column role, or set this key to 1"
+            raise bad_input("config, key 'lensless.repeats.splits'", cause, cure)
+        yield from (run_of(variant, [main]) for variant in repeats(settings))
         optics, controls = settings.optics, settings.controls
         # The paper's Table 3. Each condition differs from the resimulation in one thing.
         shift = [a + b for a, b in zip(optics.psf_shift, controls.psf_shift, strict=True)]

@@ -1,15 +1,15 @@
-"""Delete a run's largest files, which can be made again: built-in frames, measurements, tensors."""
+"""Delete a run's largest files, which can be made again: the shards of each stage."""
 
 import sys
 from pathlib import Path
 
-SHARDS = ["frames/*.tiff", "measurements/*.tiff", "tensors/*/*.npy"]
+SHARDS = ["frames/*.tiff", "measurements/*.tiff", "tensors/*/*.npy", "cleaned/*.safetensors"]
 
 
 def prune(results: Path) -> int:
     """The bytes freed. Variants that the config no longer names lose theirs too."""
-    study, freed = results / "lensless", 0
-    for run in [study, *study.glob("variants/*")]:
+    studies, freed = [results / "lensless", results / "streams"], 0
+    for run in [each for study in studies for each in (study, *study.glob("variants/*"))]:
         for path in [path for pattern in SHARDS for path in run.glob(pattern)]:
             if path.stem.removeprefix(".partial.").isdecimal():
                 freed += path.stat().st_size

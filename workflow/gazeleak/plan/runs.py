@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Generic, Self
 
-from gazeleak.config.schema.lensless import Lensless
+from gazeleak.config.schema.lensless import Lensless, Reconstruction
 from gazeleak.config.schema.root import Config
 from gazeleak.config.schema.streams import Streams
 from gazeleak.config.surfaces import LOGGED
-from gazeleak.config.variants import Variant
+from gazeleak.config.variants import GENERATED_PSFS, S, Variant
 from gazeleak.io.shards import shard_names
 from gazeleak.plan.graph import Graph
 from gazeleak.plan.survey import Files, FrameSurvey, gallery_size, survey_frames, survey_recordings
@@ -24,31 +25,28 @@ SOURCE_KEYS = [
     "openeds2019",
     "mpiigaze",
 ]
+SECONDS_PER_SHARD, MOST_SHARDS = 10_000, 32  # by the survey's guess, that is 100 MB of text
 LOGGED_RATE = 250  # Hz; a guess, since the files are not read until their job runs
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class Run(Generic[S]):
     config: Config
     graph: Graph
     folder: str
-
-    def files(self, *names: str) -> list[str]:
-        """The paths of those files, named within the run's folder, that this run has."""
-        return [path for name in names if self.graph.producer(path := f"{self.folder}/{name}")]
-
-
-@dataclass(frozen=True, eq=False)
-class FramesRun(Run):
-    variant: Variant
-    earlier: Sequence["FramesRun"] = ()  # whose files a variant may reuse, the main run's first
+    variant: Variant[S]
+    earlier: Sequence[Self] = ()  # whose files a variant may reuse, the main run's first
     probing: Mapping[str, Sequence[str]] = field(default_factory=dict)  # a control's own attack
 
     def files(self, *names: str) -> list[str]:
-        """A variant reads an earlier run's file wherever its own would be the same."""
-        shards = shard_names(self.settings.shards)
+        """The paths of those files, named within the run's folder, that this run has.
+
+        A variant reads an earlier run's file wherever its own would be the same.
+        """
+        shards = shard_names(self.shards)
         expanded = dict.fromkeys(n.replace("{shard}", shard) for n in names for shard in shards)
-        return [self._reused(path) for path in super().files(*expanded)]
+        paths = (f"{self.folder}/{name}" for name in expanded)
+        return [self._reused(path) for path in paths if self.graph.producer(path)]
 
     def _reused(self, path: str) -> str:
         name, own = path.removeprefix(self.folder), self.graph.producer(path)
@@ -59,17 +57,23 @@ class FramesRun(Run):
         return path
 
     @property
-    def settings(self) -> Lensless:
+    def settings(self) -> S:
         return self.variant.settings
 
     @property
-    def main(self) -> "FramesRun":
+    def shards(self) -> int:
+        return int(self.settings.shards)
+
+    @property
+    def main(self) -> Self:
         return self.earlier[0] if self.earlier else self
 
     def keeps(self, *keys: str) -> bool:
         """Whether it leaves those parts of the config as the main run has them."""
         return pick(self.main.settings, *keys) == pick(self.settings, *keys)
 
+
+class FramesRun(Run[Lensless]):
     @cached_property
     def survey(self) -> FrameSurvey:
         if self.earlier and self.keeps(*SOURCE_KEYS):
@@ -89,6 +93,30 @@ class FramesRun(Run):
         return self.survey.has_captures or not (self.captured or self.main.captured)
 
     @property
+    def knows_psf(self) -> bool:
+        """A generated PSF says nothing of a real camera's captures."""
+        return not (self.captured and self.settings.optics.psf in GENERATED_PSFS)
+
+    @property
+    def reconstruction(self) -> Reconstruction:
+        """The config's section, with `auto` settled."""
+        given = self.settings.reconstruction
+        usual = {"method": "learned" if self.has_crops else "wiener"}
+        return given.model_copy(update=usual) if given.method == "auto" else given
+
+    @property
+    def encodes_eyes(self) -> bool:
+        """Whether the encoders see what the learned inverse recovers, and not the measurement."""
+        given = self.settings.tensors.encoder_input
+        return given == "reconstruction" or (given == "auto" and self.has_crops)
+
+    @property
+    def compares_optics(self) -> bool:
+        """Whether it is a user's variant with other optics, whose gaze error is wanted too."""
+        is_users = self.variant.name in self.main.settings.variants
+        return is_users and "lensless" in self.variant.surfaces and not self.keeps("optics")
+
+    @property
     def gallery_frames(self) -> int:
         return gallery_size(self.survey, self.settings)[1]
 
@@ -105,11 +133,7 @@ class FramesRun(Run):
         return 3 * self.settings.tensors.probe_size**2
 
 
-class StreamsRun(Run):
-    @property
-    def settings(self) -> Streams:
-        return self.config.streams
-
+class StreamsRun(Run[Streams]):
     @cached_property
     def survey(self) -> tuple[Files, float]:
         return survey_recordings(self.settings)
@@ -117,6 +141,12 @@ class StreamsRun(Run):
     @property
     def seconds(self) -> float:
         return self.survey[1]
+
+    @property
+    def shards(self) -> int:
+        if self.settings.shards != "auto":
+            return self.settings.shards
+        return min(MOST_SHARDS, 1 + int(self.seconds / SECONDS_PER_SHARD))
 
     def set_seconds(self, seconds: float) -> None:
         """Replace the survey's guess, which rests on the files' sizes, once they have been read."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from gazeleak.config.defences import DEFENCES, key_of
 from gazeleak.config.protocols import both_forms
 from gazeleak.config.schema.defences import OwnDefence
+from gazeleak.config.schema.lensless import Lensless
 from gazeleak.config.schema.root import Config
 from gazeleak.config.surfaces import LENSLESS
 from gazeleak.config.variants import FIXED, NAME, Variant, vary
@@ -42,7 +43,7 @@ def variant_name(defence: str, strength: float) -> str:
     return f"_{defence}_{strength:g}".replace(".", "p")
 
 
-def own_variants(config: Config) -> Iterator[Variant]:
+def own_variants(config: Config) -> Iterator[Variant[Lensless]]:
     """The variants that stand for the strengths of the user's own defences."""
     for name, own in config.defences.own.items():
         for strength, changes in own.variants.items():

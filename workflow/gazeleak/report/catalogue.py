@@ -4,10 +4,10 @@ A new figure is one file in report/figures, with a function `draw`, and one `Par
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 EXAMPLES = {  # what a figure may read besides tables: single eyes and traces, by study
-    "lensless": ["forward_model", "reconstruction", "gaze_split"],
+    "lensless": ["forward_model", "reconstruction", "gaze_split", "psfs"],
     "streams": ["segment"],
 }
 
@@ -20,7 +20,7 @@ class Part:
     figure: str | None = None
     caption: str = ""
     table: str | None = None
-    folded: bool = False
+    folded: bool = True  # its table is shown only on request
     reads: str = ""  # the figure's tables and examples, if not its own table and `people`
 
     @property
@@ -37,6 +37,7 @@ class Chapter:
     parts: Sequence[Part]
     tables: str = "notes"
     typeset: str = ""
+    question: str = "Can someone tell whose eyes these are?"  # the title of a page that it opens
 
     @property
     def figures(self) -> dict[str, Part]:
@@ -48,15 +49,22 @@ class Chapter:
         return next((name for name in self.tables.split() if name.endswith("notes")), None)
 
 
-def _both(heading: str, name: str, caption: str, folded: bool = True) -> Part:
-    return Part(heading, name, caption, name, folded)
+def _both(heading: str, name: str, caption: str) -> Part:
+    return Part(heading, name, caption, name)
 
 
 PUBLISHED = _both(
     "Beside the paper",
     "published",
     "The published figures are no target. Theirs vary over seeds alone, and ours over people.",
-    folded=False,
+)
+OBSERVED = Part(
+    "A longer look",
+    "observed",
+    "How often the best attack names the right person, as it sees more of them at once. Bands are "
+    "95% intervals over people. Attackers that study a whole window run only at the windows that "
+    "were asked for, so the other points may be too low.",
+    reads="curves",
 )
 DEFENCE_PARTS = [
     Part(
@@ -79,26 +87,28 @@ SECTIONS = {
             DEFENCE_PARTS,
             "defences defences_choice defences_notes people",
             "defences defences_choice",
+            "What hides whose eyes these are, and at what price?",
         )
         for study, title in [
-            ("lensless", "Lensless gaze pipeline"),
-            ("streams", "Gaze representations"),
+            ("lensless", "A lensless eye camera"),
+            ("streams", "Gaze recordings"),
         ]
     },
     "lensless": Chapter(
-        "Lensless gaze pipeline",
+        "A lensless eye camera",
         "lensless",
         [
             Part(
-                "The ladder",
+                "The rate at each boundary",
                 "ladder",
                 "How often an attacker who has enrolled every gallery person names the right one "
-                "from a single frame. A bar is the highest rate of all the attackers. A rotated "
-                "protocol evaluates every recording or session in turn.",
+                "from a single frame. A bar is the highest attack, and names the attacker that "
+                "reached it. The papers call this picture the ladder.",
                 "ladder",
                 reads="leakage people",
             ),
-            Part("The paper's probe", table="probes", folded=True),
+            OBSERVED,
+            Part("The paper's probe", table="probes"),
             Part("Crop against lensless measurement", table="equivalence"),
             Part(
                 "Identification against gaze error",
@@ -109,39 +119,41 @@ SECTIONS = {
                 reads="leakage utility people",
             ),
             Part(
-                "The forward model",
+                "How the camera is simulated",
                 "forward_model",
                 "How a crop becomes a measurement. Examples are a seeded draw from the gallery.",
                 reads="forward_model",
             ),
             Part(
-                "With the PSF",
+                "The eye can be recovered",
                 "reconstruction",
-                "What an attacker who knows the PSF sees. Each row has one scale.",
+                "A lensless sensor records a blur, from which an attacker gets the eye back. The "
+                "learned inverse never saw these people. Each row has one scale.",
+                "recovery",
                 reads="reconstruction forward_model",
             ),
             Part(
-                "GazeSplit",
+                "Releasing a coarse token (GazeSplit)",
                 "gaze_split",
                 "Gaze is a released token's centre plus a residual that stays on the device.",
                 reads="gaze_split forward_model",
             ),
             Part("Training", "training", "No encoder sees an identity label or a gallery frame."),
-            Part("Data", table="people"),
-            Part("Threat model", table="threat"),
-            Part("Checks", table="checks"),
-            Part("Every attack", table="leakage", folded=True),
-            Part("Provenance", table="provenance"),
+            Part("Data", table="people", folded=False),
+            Part("What the attackers were given", table="threat"),
+            Part("Checks on the attacks", table="checks"),
+            Part("Every attack", table="leakage"),
+            Part("What made this page", table="provenance"),
         ],
-        tables="leakage equivalence utility provenance training people notes",
-        typeset="ladder probes leakage equivalence utility people",
+        tables="leakage curves equivalence utility recovery provenance training people notes",
+        typeset="ladder probes leakage equivalence utility recovery people",
     ),
     "streams": Chapter(
-        "Gaze representations",
+        "Gaze recordings",
         "streams",
         [
             Part(
-                "The ladder",
+                "The rate at each boundary",
                 "ladder",
                 "How often an attacker who has enrolled everyone names the right person from one "
                 "segment. A bar is the highest rate of all the attackers, on the surface or on "
@@ -150,7 +162,8 @@ SECTIONS = {
                 "ladder",
                 reads="leakage people",
             ),
-            Part("The paper's attacker", table="probes", folded=True),
+            OBSERVED,
+            Part("The paper's attacker", table="probes"),
             Part("Action recognition", "utility", "Higher is better.", "utility"),
             Part("Re-identification", "privacy", "Lower is better.", reads="leakage people"),
             Part(
@@ -167,18 +180,19 @@ SECTIONS = {
                 "A seeded draw. Gaps in the raw signal are blinks or lost tracking.",
                 reads="segment",
             ),
-            Part("Data", table="people"),
-            Part("Model sizes", table="parameters", folded=True),
-            Part("Threat model", table="threat"),
-            Part("Checks", table="checks"),
-            Part("Every attack", table="leakage", folded=True),
-            Part("Provenance", table="provenance"),
+            Part("Data", table="people", folded=False),
+            Part("Model sizes", table="parameters"),
+            Part("What the attackers were given", table="threat"),
+            Part("Checks on the attacks", table="checks"),
+            Part("Every attack", table="leakage"),
+            Part("What made this page", table="provenance"),
         ],
-        tables="provenance cleaning leakage utility equivalence people notes training parameters",
+        tables="provenance cleaning leakage curves utility equivalence people notes "
+        "training parameters",
         typeset="ladder probes leakage equivalence utility parameters people",
     ),
     "controls": Chapter(
-        "Lensless gaze pipeline: controls",
+        "A lensless eye camera: controls",
         "lensless",
         [
             _both(
@@ -186,7 +200,6 @@ SECTIONS = {
                 "surfaces",
                 "Each surface is shown alone to the same attackers. L7 has the highest rate from "
                 "the longest tiles.",
-                folded=False,
             ),
             Part("Threat model", table="threat_model"),
             _both(
@@ -231,9 +244,25 @@ SECTIONS = {
         "gspl_seeds tokens verification calibration",
     ),
     "variants": Chapter(
-        "Lensless gaze pipeline: your variants",
+        "A lensless eye camera: your variants",
         "lensless",
-        [_both("Beside the main run", "variants", "Each is enrolled anew.", folded=False)],
+        [
+            _both("Beside the main run", "variants", "The attackers learn afresh in each variant."),
+            Part(
+                "The optics compared",
+                "psfs",
+                "Each point-spread function (PSF), on a square-root scale. Gaze is read from its "
+                "measurements by ridge regression, and the rate is the highest attack on them.",
+                reads="psfs variants people",
+            ),
+        ],
+        tables="variants variants_notes people",
+        typeset="variants",
+    ),
+    "streams_variants": Chapter(
+        "Gaze recordings: your variants",
+        "streams",
+        [_both("Beside the main run", "variants", "The attackers learn afresh in each variant.")],
         tables="variants variants_notes people",
         typeset="variants",
     ),
@@ -246,6 +275,32 @@ SECTIONS = {
                 "strongest",
                 "How often each attacker names the right person. The interval of the highest "
                 "attack allows for how many were tried.",
+                reads="leakage verdict curves",
+            ),
+            OBSERVED,
+            Part(
+                "What leaks",
+                "columns",
+                "The most telling come first. Two columns that say the same each give much alone, "
+                "and little is lost without either.",
+                "columns",
+                reads="columns",
+            ),
+            Part(
+                "Traits",
+                "attributes",
+                "Each attacker learns the trait from four fifths of the people, and is tested on "
+                "the rest.",
+                "attributes",
+                reads="attributes",
+            ),
+            Part(
+                "A larger population: a projection",
+                "projection",
+                "The projection rests on where the right person ranks in this gallery. Its band "
+                "is a "
+                "95% interval over people that also holds two shapes for the rarest confusions.",
+                reads="curves verdict",
             ),
             Part(
                 "More guesses, fewer people, and who is exposed",
@@ -253,14 +308,58 @@ SECTIONS = {
                 "By the attacker that does best, with 95% intervals over people. Smaller "
                 "galleries are drawn from its scores on the whole one. One person's rate rests on "
                 "few samples, so the highest is likely too high; curves.csv names them.",
+                reads="curves verdict",
             ),
-            Part("Checks", table="checks"),
-            Part("Threat model", table="threat"),
-            Part("Every attack", table="leakage", folded=True),
-            Part("Provenance", table="provenance"),
+            Part("Checks on the attacks", table="checks"),
+            Part("What the attackers were given", table="threat"),
+            Part("Every attack", table="leakage"),
+            Part("What made this page", table="provenance"),
         ],
     ),
+    "comparison": Chapter(
+        "The comparison",
+        "",
+        [
+            Part(
+                "Old against new",
+                "comparison",
+                "Lines are 95% intervals over people. The two rates' intervals may overlap "
+                "although "
+                "the change is clear, because the change compares each person with themselves.",
+                "comparison",
+                reads="comparison",
+            ),
+            Part("What made this page", table="provenance"),
+        ],
+        question="Does the new release give away more about who people are?",
+    ),
+    "protect": Chapter(
+        "The filter",
+        "",
+        [
+            replace(OBSERVED, heading="The risk before and after"),
+            Part("The cost", table="costs", folded=False),
+            Part(
+                "The frontier",
+                "filters",
+                "Lower left is better. Coloured points are by one fast attacker, which screens the "
+                "settings. The star is the verdict's rate, with its 95% interval.",
+                "frontier",
+                reads="frontier verdict curves leakage",
+            ),
+            Part(
+                "A few seconds of gaze",
+                "trace",
+                "The unfiltered line is one person's real gaze. The filtered line was made with "
+                "another key than the recordings were.",
+                reads="trace",
+            ),
+            Part("Every attack on the filtered recordings", table="leakage"),
+            Part("What made this page", table="provenance"),
+        ],
+        question="Does this filter hide whose gaze it is?",
+    ),
     "streams_published": Chapter(
-        "Gaze representations", "streams", [PUBLISHED], "leakage people published", "published"
+        "Gaze recordings", "streams", [PUBLISHED], "leakage people published", "published"
     ),
 }

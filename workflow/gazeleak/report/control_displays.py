@@ -13,7 +13,7 @@ from gazeleak.report.displays import (
     protocol_heading,
     rate_cells,
 )
-from gazeleak.report.wording import interval, number, percent, title
+from gazeleak.report.wording import attacker_label, interval, number, percent, title
 
 TOKEN_STATISTICS = {
     "occupied_bins": "Occupied bins",
@@ -22,7 +22,7 @@ TOKEN_STATISTICS = {
     "js_between": "JS divergence between people (bits)",
     "js_within": "JS divergence between one person's halves (bits)",
     "js_ratio": "Between over within",
-    "js_ratio_matched": "The same, with halves on both sides",
+    "js_ratio_matched": "That ratio, with halves on both sides",
     "added_error": "Error that quantising adds (degrees)",
 }
 
@@ -31,7 +31,11 @@ def _rates(caption: str) -> Callable[[pd.DataFrame], Display]:
     return lambda table: Display(
         f"Top-1 identification (%) {caption} {INTERVALS}",
         ["Surface", "Attacker", "Top-1", *RATE_HEADER],
-        grouped(table, protocol_heading, lambda r: [title(r.surface), r.attacker, *rate_cells(r)]),
+        grouped(
+            table,
+            protocol_heading,
+            lambda r: [title(r.surface), attacker_label(r.attacker), *rate_cells(r)],
+        ),
         text_columns=2,
     )
 
@@ -40,7 +44,7 @@ def _variants(caption: str) -> Callable[[pd.DataFrame], Display]:
     def cells(row: Any) -> list[str]:
         rate = [percent(row.value), interval(row.low, row.high), percent(row.sd)]
         gap = f"{percent(row.difference)} {interval(row.difference_low, row.difference_high)}"
-        names = [row.surface, row.variant, row.attacker]
+        names = [title(row.surface), row.variant, attacker_label(row.attacker)]
         return [*names, *rate, percent(row.chance), gap.strip(), number(row.gaze_error)]
 
     def show(table: pd.DataFrame) -> Display:
@@ -65,7 +69,7 @@ def tiles(table: pd.DataFrame) -> Display:
     def cells(row: Any) -> list[str]:
         rate = [percent(row.value), percent(row.sd), interval(row.low, row.high)]
         counts = [percent(row.chance), f"{row.n_enrolled:,}", str(row.n_seeds)]
-        return [title(row.surface), row.attacker, str(row.window), *rate, *counts]
+        return [title(row.surface), attacker_label(row.attacker), str(row.window), *rate, *counts]
 
     return Display(
         "Top-1 identification (%) from tiles of T frames: the mean and standard deviation over "

@@ -7,7 +7,15 @@ import pandas as pd
 from gazeleak.config.defences import defence_info
 from gazeleak.report.displays import Display
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import attacker_label, interval, judged, percent, sharing, title
+from gazeleak.report.wording import (
+    attacker_label,
+    interval,
+    judged,
+    percent,
+    protocol_label,
+    sharing,
+    title,
+)
 
 WAYS = {"clean": "enrolled on clean data", "same": "retrained"}
 
@@ -43,7 +51,7 @@ def defences(table: pd.DataFrame) -> Display:
             label = [defence_info(str(name)).label, first["setting"]] if strength else ["None", ""]
             lines.append([*label, *map(percent, ways), *rates, utility, _delay(first)])
         heading = (
-            f"{title(surface)}, {protocol} ({sharing(rows)}; "
+            f"{title(surface)}, {protocol_label(protocol).lower()} ({protocol}; "
             f"chance {percent(rows['chance'].min())}; a window of {windows[-1]})"
         )
         groups.append((heading, lines))
@@ -62,7 +70,7 @@ def defences(table: pd.DataFrame) -> Display:
     )
 
 
-def _setting(row: Any) -> str:
+def setting_text(row: Any) -> str:
     if row["defence"] == "none":
         return "no defence"
     return f"{defence_info(row['defence']).label}, {row['setting']}"
@@ -75,7 +83,14 @@ def choices(table: pd.DataFrame) -> Display:
             return [*start, "", str(row["window"]), percent(row["budget"]), "", ""]
         rate = f"{percent(row['value'])} {interval(row['low'], row['high'])}"
         utility = utility_text(row["utility"], row["utility_metric"])
-        return [*start, _setting(row), str(row["window"]), percent(row["budget"]), rate, utility]
+        return [
+            *start,
+            setting_text(row),
+            str(row["window"]),
+            percent(row["budget"]),
+            rate,
+            utility,
+        ]
 
     rows = [cells(row) for row in table.to_dict("records")]
     return Display(
@@ -104,11 +119,11 @@ def choice_text(row: Any) -> str:
             f"{row['n_choosing']} people who were used to choose."
         )
     opening = {
-        "under": f"The cheapest setting that meets {budget} is: {_setting(row)}.",
+        "under": f"The cheapest setting that meets {budget} is: {setting_text(row)}.",
         "undecided": f"No setting is shown to meet {budget}. The cheapest candidate "
-        f"({_setting(row)}) is undecided, since {_doubt(row)}.",
-        "over": f"No setting is shown to meet {budget}. The cheapest candidate ({_setting(row)}) "
-        "is over it on other people.",
+        f"({setting_text(row)}) is undecided, since {_doubt(row)}.",
+        "over": f"No setting is shown to meet {budget}. The cheapest candidate "
+        f"({setting_text(row)}) is over it on other people.",
     }[outcome]
     among = (
         f"It was chosen on {row['n_choosing']} people. On the other {row['n_reported']}"

@@ -9,8 +9,11 @@ import pandas as pd
 from gazeleak.config.attackers import DERIVED, HIGHEST, STRONGEST, attacker_info
 from gazeleak.config.surfaces import surface_info
 from gazeleak.report.wording import (
+    METHODS,
     METRICS,
+    REPEATS,
     attacker_label,
+    distinct_protocols,
     headline,
     interval,
     is_single_probe,
@@ -20,7 +23,9 @@ from gazeleak.report.wording import (
     p_value,
     papers_rows,
     percent,
+    repeated_rates,
     sharing,
+    tested_on,
     title,
 )
 
@@ -48,7 +53,10 @@ def grouped(
 
 
 def protocol_heading(rows: pd.DataFrame) -> str:
-    return f"{rows['protocol'].iloc[0]} ({sharing(rows[rows['metric'] != 'map_at_r'])})"
+    """What the attacker is tested on, in plain words and then by the protocol's own name."""
+    rows = rows[rows["metric"] != "map_at_r"]
+    doubts = [part for part in sharing(rows).split(", ") if "unknown" in part]
+    return f"{tested_on(rows)} ({'; '.join([rows['protocol'].iloc[0], *doubts])})"
 
 
 def rate_cells(row: Any) -> list[str]:
@@ -76,11 +84,30 @@ def ladder_table(leakage: pd.DataFrame) -> pd.DataFrame:
 
 
 def ladder(leakage: pd.DataFrame) -> Display:
-    return _by_surface(headline(judged(main_rows(leakage))))
+    rows = distinct_protocols(headline(judged(main_rows(leakage))))
+    shown, again = _by_surface(rows), repeated_rates(leakage)
+    if not again:
+        return shown
+    ranges = {
+        key: [interval(min(own[kind]), max(own[kind])) if kind in own else "" for kind in REPEATS]
+        for key, own in again.items()
+    }
+
+    def widened(group: pd.DataFrame, lines: Sequence[Sequence[str]]) -> list[list[str]]:
+        keys = zip(group["protocol"], group["surface"], strict=True)
+        return [[*line, *ranges.get(key, ["", ""])] for line, key in zip(lines, keys, strict=True)]
+
+    parts = (part for _, part in rows.groupby("protocol", sort=False))
+    return Display(
+        f"{shown.caption} The last two columns hold the lowest and the highest rate when the "
+        "encoders are trained again, and when people are given other roles.",
+        [*shown.header, "Over encoders", "Over splits"],
+        [(name, widened(p, lines)) for (name, lines), p in zip(shown.groups, parts, strict=True)],
+    )
 
 
 def probes(leakage: pd.DataFrame) -> Display:
-    return _by_surface(papers_rows(main_rows(leakage)))
+    return _by_surface(distinct_protocols(papers_rows(main_rows(leakage))))
 
 
 def _by_surface(rows: pd.DataFrame) -> Display:
@@ -93,7 +120,7 @@ def _by_surface(rows: pd.DataFrame) -> Display:
     by_attacker = rows.groupby("attacker", sort=False)["surface"].unique()
     attacker = " and ".join(
         f"the {attacker_label(name)}"
-        + (f" ({', '.join(surfaces)})" if len(by_attacker) > 1 else "")
+        + (f" ({', '.join(map(title, surfaces))})" if len(by_attacker) > 1 else "")
         for name, surfaces in by_attacker.items()
     )
     return Display(
@@ -105,18 +132,20 @@ def _by_surface(rows: pd.DataFrame) -> Display:
 
 def leakage(table: pd.DataFrame) -> Display:
     def cells(row: Any) -> list[str]:
-        metric = row.metric + (f", window {row.window}" if row.window > 1 else "")
-        return [row.surface, row.attacker, metric, *rate_cells(row)]
+        metric = METRICS.get(row.metric, row.metric) + (
+            f", window {row.window}" if row.window > 1 else ""
+        )
+        return [title(row.surface), attacker_label(row.attacker), metric, *rate_cells(row)]
 
     is_main = (table["attacker"] == HIGHEST) | (table["metric"] == "top1")
-    table = table[is_single_probe(table) | is_main]
+    table = table[(is_single_probe(table) | is_main) & (table["variant"] == "main")]
     alarms = ", ".join(f"{100 * rate:g}%" for rate in table["false_alarms"].dropna().unique())
     meanings = {
-        "bits": "bits is not in percent: it is how far the log-loss beats the prior's, and is "
+        "bits": "Bits is not in percent: it is how far the log-loss beats the prior's, and is "
         "negative for an attacker that is sure and wrong.",
-        "open_set": f"open_set leaves a third of the people unenrolled, and accepts {alarms} of "
+        "open_set": f"Open set leaves a third of the people unenrolled, and accepts {alarms} of "
         "their samples.",
-        "map_at_r": "map_at_r matches evaluation samples with each other, and those may share a "
+        "map_at_r": "mAP@R matches evaluation samples with each other, and those may share a "
         "recording under any protocol.",
     }
     explained = [text for metric, text in meanings.items() if metric in set(table["metric"])]
@@ -129,7 +158,7 @@ def leakage(table: pd.DataFrame) -> Display:
             ]
         ),
         ["Surface", "Attacker", "Metric", "Value", *RATE_HEADER],
-        grouped(table, protocol_heading, cells),
+        grouped(distinct_protocols(table), protocol_heading, cells),
         text_columns=3,
     )
 
@@ -137,8 +166,8 @@ def leakage(table: pd.DataFrame) -> Display:
 def equivalence(table: pd.DataFrame) -> Display:
     def cells(row: Any) -> list[str]:
         return [
-            f"{row.reference} - {row.surface}",
-            "action" if row.task == "action" else f"person ({row.attacker})",
+            f"{title(row.reference)} minus {title(row.surface)}",
+            "action" if row.task == "action" else f"person ({attacker_label(row.attacker)})",
             percent(row.value),
             percent(row.reduction),
             interval(row.low, row.high),
@@ -183,13 +212,30 @@ def gaze_error(utility: pd.DataFrame) -> Display:
     )
 
 
+def recovery(table: pd.DataFrame) -> Display:
+    def cells(rows: pd.DataFrame) -> list[str]:
+        name = METHODS[rows["method"].iloc[0]] + " (attacked)" * ("yes" in set(rows["used"]))
+        shown = zip(rows.itertuples(), (3, 1, 3), strict=True)
+        return [name, *(f"{number(r.value, n)} {interval(r.low, r.high, 1, n)}" for r, n in shown)]
+
+    lines = [cells(rows) for _, rows in table.groupby("method", sort=False)]
+    return Display(
+        "How like the gallery's crops the recovered eyes are, at the size that the attackers see, "
+        "with 95% intervals over people. Higher is better. PSNR is the peak signal-to-noise ratio, "
+        "and SSIM the structural similarity. The mean eye is a guess that needs no measurement.",
+        ["Method", "Correlation", "PSNR (dB)", "SSIM"],
+        [("", lines)] if lines else [],
+    )
+
+
 def action_accuracy(utility: pd.DataFrame) -> Display:
     def cells(row: Any) -> list[str]:
         rate = [percent(row.value), percent(row.sd), interval(row.low, row.high)]
         return [title(row.surface), METRICS[row.metric], *rate, percent(row.baseline)]
 
     return Display(
-        "Action recognition (%) under segments: the mean and standard deviation over seeds, and a "
+        "Action recognition (%) on held-out segments: the mean and standard deviation over seeds, "
+        "and a "
         "95% interval over people. The baseline names the commonest training actions.",
         ["Representation", "Metric", "Mean", "SD", "Over people", "Baseline"],
         grouped(utility, lambda _: "", cells),
@@ -261,6 +307,7 @@ SHARED: dict[str, Callable[[pd.DataFrame], Display]] = {
     "checks": checks,
     "equivalence": equivalence,
     "parameters": parameters,
+    "recovery": recovery,
     "people": people,
     "provenance": provenance,
 }

@@ -4,103 +4,77 @@ import math
 
 import pandas as pd
 
-from gazeleak.config.attackers import HIGHEST
-from gazeleak.config.surfaces import surface_info
 from gazeleak.report.wording import (
     attacker_label,
-    headline,
+    attacker_of,
+    distinct_protocols,
     interval,
     judged,
     main_rows,
+    meaning,
     people_or_recordings,
     percent,
-    sharing,
+    rate_text,
+    sample_text,
     strongest,
+    tested_on,
     title,
 )
 
 SIGNIFICANT = 0.05
 CLEARLY_MORE = 0.03
 WORKING_MODEL = 0.8  # its error, as a share of the baseline's
-MEANING = {
-    "same recording": (
-        "Enrolment and evaluation share a recording, so this may tell recordings apart rather "
-        "than people."
-    ),
-    "recording unknown": (
-        "The data name no recordings, so enrolment and evaluation may share one, and this may "
-        "tell recordings apart rather than people."
-    ),
-    "another recording, same session": (
-        "Enrolment and evaluation share a session, so how the device sat may count as much as who "
-        "wore it."
-    ),
-    "another session": "Evaluation is on a session that the attacker never saw.",
-}
-UNCERTAIN = (
-    "Enrolment and evaluation may share a session, so how the device sat may count as much as "
-    "who wore it."
-)
 
 
 def identification(leakage: pd.DataFrame) -> list[tuple[str, str]]:
-    """(protocol, finding): the highest rate of any attacker, and where none beat chance."""
+    """For each protocol: the highest rate of any attacker, and where none beat chance."""
     findings = []
-    for protocol, rows in _highest_rows(leakage).groupby("protocol", sort=False):
+    for _, rows in distinct_protocols(highest_rows(leakage)).groupby("protocol", sort=False):
         best = rows.sort_values("value", ascending=False, kind="stable").iloc[0]
-        attacker = best["chosen"] if best["attacker"] == HIGHEST else best["attacker"]
         text = (
-            f"The highest rate is {percent(best['value'])}% ({percent(best['low'])} to "
-            f"{percent(best['high'])}%) among {best['n_people']} {people_or_recordings(rows)}, "
-            f"where chance is {percent(best['chance'])}%: {title(best['surface'])}, by the "
-            f"{attacker_label(attacker)}. {MEANING.get(sharing(rows), UNCERTAIN)}"
+            f"The highest rate is {rate_text(best)} among {best['n_people']} "
+            f"{people_or_recordings(rows)}, where chance is {percent(best['chance'])}%. It is "
+            f"from “{title(best['surface'])}”, by the {attacker_label(attacker_of(best))}."
         )
-        findings.append(
-            (str(protocol), " ".join(filter(None, [text, _outdone(rows), _against_chance(rows)])))
-        )
+        words = [text, meaning(rows), _against_chance(rows)]
+        findings.append((tested_on(rows), " ".join(filter(None, words))))
     return findings
 
 
-def boundaries(leakage: pd.DataFrame) -> list[tuple[str, str]]:
-    """(boundary, finding): the most that any attacker read there, under each protocol."""
-    rows = _highest_rows(leakage)
-    where = rows["surface"].map(lambda name: surface_info(name).boundary)
-    findings = []
-    for boundary, crossing in rows.groupby(where, sort=False):
-        best = crossing.loc[crossing.groupby("protocol", sort=False)["value"].idxmax()]
-        parts = [
-            f"{percent(row['value'])}% {interval(row['low'], row['high'])} from "
-            f"{title(row['surface'])} under {row['protocol']} ({sharing(pd.DataFrame([row]))}; "
-            f"chance {percent(row['chance'])}%)"
-            for row in best.to_dict("records")
-        ]
-        findings.append((f"Boundary: {boundary}", f"Attackers name {'; '.join(parts)}."))
-    return findings
+def highest_rows(leakage: pd.DataFrame) -> pd.DataFrame:
+    """An archive of format 1 has no attacker `highest`, so its best attacker's rows stand in."""
+    return strongest(judged(main_rows(leakage)))
 
 
-def _highest_rows(leakage: pd.DataFrame) -> pd.DataFrame:
-    """An archive of format 1 has no attacker `highest`, so all its attackers' rows stand in."""
-    rows = judged(main_rows(leakage))
-    return headline(rows) if HIGHEST in set(rows["attacker"]) else rows
+def longer_look(curves: pd.DataFrame) -> list[tuple[str, str]]:
+    """The surface that gains most from a longer look, under the last protocol."""
+    rows = curves[curves["protocol"].isin(curves["protocol"][-1:])].sort_values("x", kind="stable")
+    by_surface = rows.groupby("surface")["value"]
+    if not len(gains := by_surface.last() - by_surface.first()) or gains.max() < CLEARLY_MORE:
+        return []
+    first, *_, last = rows[rows["surface"] == gains.idxmax()].to_dict("records")
+    text = (
+        f"A longer look adds most to “{title(last['surface'])}”: {percent(first['value'])}% from "
+        f"{sample_text(rows)}, and {rate_text(last)} from {last['x']} times as much."
+    )
+    return [(tested_on(rows), text)]
 
 
-def _outdone(rows: pd.DataFrame) -> str:
-    """A warning where the attacker that the tables feature is clearly not the strongest."""
-    featured, highest = (pick(rows).set_index("surface") for pick in (headline, strongest))
-    cases = [
-        f"{surface_info(str(name)).title} ({attacker_label(row['attacker'])} "
-        f"{percent(row['value'])}%, "
-        f"{attacker_label(featured['attacker'][str(name)])} "
-        f"{percent(featured['value'][str(name)])}%)"
-        for name, row in highest.iterrows()
-        if row["value"] > featured["value"][str(name)] + CLEARLY_MORE
-    ]
-    return f"The ladder's bars understate these: {'; '.join(cases)}." if cases else ""
+def recovered(recovery: pd.DataFrame) -> list[tuple[str, str]]:
+    rows = recovery[recovery["metric"] == "correlation"]
+    used, mean = rows[rows["used"] == "yes"], rows[rows["method"] == "mean_eye"]
+    if used.empty or mean.empty:
+        return []
+    text = (
+        f"The recovered pictures correlate {used['value'].iloc[0]:.2f} with the true ones, where "
+        f"1 is perfect. Always guessing the mean eye gives {mean['value'].iloc[0]:.2f}."
+    )
+    return [("Likeness", text)]
 
 
 def _against_chance(rows: pd.DataFrame) -> str:
     lowest_p = rows.groupby("surface", sort=False)["p_holm"].min()
-    unproven = [surface_info(str(name)).title for name in lowest_p[lowest_p >= SIGNIFICANT].index]
+    unproven = [title(name) for name in lowest_p[lowest_p >= SIGNIFICANT].index]
     if not unproven:
         return ""
     people, tests = int(rows["n_people"].min()), int(rows.groupby("attacker").size().max())
@@ -115,8 +89,7 @@ def _against_chance(rows: pd.DataFrame) -> str:
 def action_quality(utility: pd.DataFrame) -> list[tuple[str, str]]:
     rows = utility[utility["metric"] == "top1"].to_dict("records")
     rates = [
-        f"{surface_info(row['surface']).title}, {percent(row['value'])}% "
-        + interval(row["low"], row["high"])
+        f"{title(row['surface'])}, {percent(row['value'])}% " + interval(row["low"], row["high"])
         for row in rows
     ]
     if not rows:
@@ -125,7 +98,7 @@ def action_quality(utility: pd.DataFrame) -> list[tuple[str, str]]:
     text = f"How often the action is named right: {'; '.join(rates)}. {baseline}"
     if rows[0]["shared_recording"] == "yes":
         text += " Training and test share people and recordings, so new ones may score lower."
-    return [("action", text)]
+    return [("Actions", text)]
 
 
 def gaze_quality(utility: pd.DataFrame) -> list[tuple[str, str]]:
@@ -135,7 +108,8 @@ def gaze_quality(utility: pd.DataFrame) -> list[tuple[str, str]]:
         "records"
     ):
         text = (
-            f"The MAE's gaze is off by {row['value']:.1f} degrees on gallery people; always "
+            f"The masked autoencoder's gaze is off by {row['value']:.1f} degrees on gallery "
+            "people; always "
             f"predicting the mean gaze is off by {row['baseline']:.1f}."
         )
         if row["high"] >= WORKING_MODEL * row["baseline"]:
@@ -143,5 +117,5 @@ def gaze_quality(utility: pd.DataFrame) -> list[tuple[str, str]]:
                 " That is little better, if at all, so its outputs say little about what a "
                 "working gaze model would leak."
             )
-        findings.append(("gaze", text))
+        findings.append(("Gaze error", text))
     return findings

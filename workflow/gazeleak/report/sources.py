@@ -20,6 +20,9 @@ class Sources:
     def __init__(self, paths: Iterable[Path]) -> None:
         self._paths = {path.stem: path for path in paths}
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._paths
+
     def table(self, name: str) -> pd.DataFrame:
         return read_csv(self._paths[name])
 

@@ -6,33 +6,59 @@ from typing import Any
 import pandas as pd
 
 from gazeleak.config.attackers import HIGHEST
-from gazeleak.report.findings import MEANING, UNCERTAIN
-from gazeleak.report.wording import attacker_label, judged, percent, sharing
+from gazeleak.io.errors import VERDICT_WORDS
+from gazeleak.report.sources import Sources
+from gazeleak.report.wording import (
+    Findings,
+    attacker_label,
+    distinct_protocols,
+    judged,
+    meaning,
+    percent,
+    protocol_label,
+    rate_text,
+    tested_on,
+)
 
 
-def verdict_findings(verdict: Mapping[Any, Any], leakage: pd.DataFrame) -> list[tuple[str, str]]:
-    """The verdict, and then the highest attack under each protocol."""
-    wanted = {"attacker": HIGHEST, "metric": "top1", "window": verdict["window"]}
-    rows = judged(leakage[(leakage[list(wanted)] == pd.Series(wanted)).all(axis=1)])
-    findings = [(str(key), _protocol(row)) for key, row in rows.groupby("protocol", sort=False)]
+def protocol_findings(sources: Sources) -> Findings:
+    """The highest attack under each protocol."""
+    rows = distinct_protocols(verdict_rows(sources))
+    findings = [(tested_on(row), _protocol(row)) for _, row in rows.groupby("protocol", sort=False)]
     if apart := _recordings_told_apart(rows):
         findings.append(("Sessions", apart))
-    return [("Verdict", verdict_text(verdict)), *findings]
+    return findings
+
+
+def verdict_rows(sources: Sources, variant: str = "main") -> pd.DataFrame:
+    """The rows of a command's highest attack, at the verdict's window."""
+    leakage, window = sources.table("leakage"), sources.table("verdict")["window"].item()
+    wanted = {"attacker": HIGHEST, "metric": "top1", "window": window, "variant": variant}
+    return judged(leakage[(leakage[list(wanted)] == pd.Series(wanted)).all(axis=1)])
+
+
+def verdict_of(sources: Sources) -> dict[Any, Any]:
+    """A command's verdict, with how much the attacker has `seen`, and in which `test`."""
+    verdict, rows = sources.table("verdict").to_dict("records")[0], verdict_rows(sources)
+    test = tested_on(rows[rows["protocol"] == verdict["protocol"]])
+    return verdict | {"seen": seen_text(sources.table("curves"), verdict["window"]), "test": test}
+
+
+def seen_text(curves: pd.DataFrame, window: int) -> str:
+    seconds = curves.loc[(curves["curve"] == "observed") & (curves["x"] == window), "seconds"].max()
+    return _samples(window) if pd.isna(seconds) else f"{seconds:.3g} s of gaze"
+
+
+def _samples(window: int) -> str:
+    return "one sample" if window == 1 else f"{window} samples"
 
 
 def _protocol(rows: pd.DataFrame) -> str:
     row = rows.iloc[0]
     test = "" if row["p_value"] < 0.05 else " The test did not tell that from chance."
     return (
-        f"{_rate(dict(row))} The most exposed person is named {percent(row['highest_person'])}% of "
-        f"the time.{test} {MEANING.get(sharing(rows), UNCERTAIN)}"
-    )
-
-
-def _rate(row: Mapping[Any, Any]) -> str:
-    return (
-        f"{percent(row['value'])}% ({percent(row['low'])} to {percent(row['high'])}%) are named "
-        f"right among {row['n_people']} people, where chance is {percent(row['chance'])}%."
+        f"Under the protocol {row['protocol']}, {rate_text(row)} are named right, and the most "
+        f"exposed person {percent(row['highest_person'])}% of the time.{test} {meaning(rows)}"
     )
 
 
@@ -47,17 +73,23 @@ def _recordings_told_apart(rows: pd.DataFrame) -> str:
 
 
 def verdict_text(verdict: Mapping[Any, Any]) -> str:
+    seen = verdict.get("seen") or _samples(verdict["window"])
+    test = (verdict.get("test") or protocol_label(verdict["protocol"])).lower()
     text = (
-        f"under {verdict['protocol']}, at a window of {verdict['window']}, the highest rate "
-        f"comes from the {attacker_label(verdict['attacker'])}: {_rate(verdict)}"
+        f"From {seen}, tested on {test}, the best attack names the right one of "
+        f"{verdict['n_people']} "
+        f"people {percent(verdict['value'])}% of the time (95% interval {percent(verdict['low'])} "
+        f"to {percent(verdict['high'])}%). Guessing gives {percent(verdict['chance'])}%. That "
+        f"attack is the {attacker_label(verdict['attacker'])}."
     )
     if pd.isna(verdict["outcome"]):
-        return f"No budget was given. {text[0].upper()}{text[1:]}"
+        return f"No budget was given. {text}"
     budget = f"the budget of {percent(verdict['budget'])}%"
+    word = VERDICT_WORDS[verdict["outcome"]]
     if verdict["outcome"] == "over":
-        return f"OVER {budget}; {text}"
+        return f"{word} {budget}. {text}"
     if verdict["outcome"] == "under":
-        return f"UNDER {budget}; {text} A stronger attacker may reach more."
+        return f"{word} {budget}. {text} A stronger attacker may reach more."
     if isinstance(verdict["doubt"], str) and verdict["doubt"]:
         why = f"That does not settle it, since {verdict['doubt']}."
     elif pd.isna(verdict["people_needed"]):
@@ -65,5 +97,5 @@ def verdict_text(verdict: Mapping[Any, Any]) -> str:
             "The rate is so near the budget that even 2,000 people like these would not settle it."
         )
     else:
-        why = f"It would take about {int(verdict['people_needed'])} people like these."
-    return f"CANNOT TELL for {budget}; {text} {why}"
+        why = f"To settle it would take about {int(verdict['people_needed'])} people like these."
+    return f"{word} whether it is within {budget}. {text} {why}"

@@ -1,12 +1,13 @@
 """Rotations in which some rows are missing, and changes of coordinates."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from gazeleak import angles
-from gazeleak.arrays import BoolArray, FloatArray
+from gazeleak.arrays import BoolArray, FloatArray, across
 
 DIRECTIONS = {
     **{"right": (1, 0, 0), "up": (0, 1, 0), "forward": (0, 0, 1)},
@@ -17,7 +18,8 @@ LENGTHS = (0.5, 2.0)  # of a "unit" vector or quaternion; others are zeros or se
 
 def present(values: FloatArray) -> BoolArray:
     """Which rows hold no NaN."""
-    return np.asarray(~np.isnan(values).any(axis=tuple(range(1, values.ndim))))
+    columns = np.isnan(values).reshape(len(values), math.prod(values.shape[1:]))
+    return ~across(np.logical_or, columns)
 
 
 def unit_or_missing(values: FloatArray) -> FloatArray:
@@ -41,6 +43,12 @@ def to_quaternions(matrices: FloatArray) -> FloatArray:
     if known.any():
         quaternions[known] = Rotation.from_matrix(matrices[known]).as_quat()
     return quaternions
+
+
+def without_flips(quaternions: FloatArray) -> FloatArray:
+    """Each with the sign nearest the one before: q and -q are one rotation, but halfway is none."""
+    flips = np.sum(quaternions[1:] * quaternions[:-1], axis=1) < 0
+    return np.asarray(quaternions * np.cumprod(np.where(np.append(False, flips), -1, 1))[:, None])
 
 
 def euler_to_matrices(degrees: FloatArray, order: str) -> FloatArray:

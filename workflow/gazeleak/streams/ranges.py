@@ -8,7 +8,7 @@ import numpy as np
 from gazeleak import angles
 from gazeleak.arrays import FloatArray
 from gazeleak.io.atomic import atomic_path
-from gazeleak.io.errors import bad_input
+from gazeleak.io.errors import writing
 from gazeleak.streams import geometry
 from gazeleak.streams.cleaning.resampling import EYE, HEAD
 
@@ -43,8 +43,5 @@ def draw_angles(degrees: Mapping[str, FloatArray], rate: float, path: Path) -> N
         )
     panel.set(xlabel="Seconds", ylabel="Degrees", title="The first segment, as it was read")
     figure.legend(loc="outside right center")
-    try:
-        with atomic_path(path) as partial:
-            figure.savefig(partial, dpi=150, format="pdf" if path.suffix == ".pdf" else "png")
-    except OSError as error:
-        raise bad_input(path, f"it cannot be written ({error.strerror})", "Name another") from None
+    with writing(path), atomic_path(path) as partial:
+        figure.savefig(partial, dpi=150, format="pdf" if path.suffix == ".pdf" else "png")

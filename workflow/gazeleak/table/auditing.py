@@ -37,10 +37,9 @@ from gazeleak.config.windows import Window
 from gazeleak.io.errors import bad_input, nearest, some_of
 from gazeleak.io.own_code import load_own
 from gazeleak.table.background import with_background
+from gazeleak.table.cores import start_attack, suits_processes, threads_for
 from gazeleak.table.data import Data, Prepared, check_size, prepare
-from gazeleak.training.device import borrowed_cpu
 
-VALUES_PER_THREAD = 2_000_000  # with fewer, threads spend longer waiting than working
 ABOUT = {"identity": "person", "synthetic": "no"}
 
 
@@ -52,6 +51,7 @@ class Options:
     seeds: int = 1
     false_alarms: float = 0.01
     attackers: Sequence[str] = ()  # a user's own, as module:function
+    population: int | None = None  # the size of gallery to project the rate to
     usual: ClassVar[list[str]] = ["blocks", "cross_recording", "cross_session"]
 
     @property
@@ -65,12 +65,17 @@ class Options:
 
 @dataclass(frozen=True)
 class Audit:
-    """`leakage`, `curves` and `notes` are the tables of those names."""
+    """`leakage`, `curves` and `notes` are the tables of those names.
+
+    So are `columns` and `attributes`, which are None unless they were asked for.
+    """
 
     verdict: Verdict
     leakage: pd.DataFrame
     curves: pd.DataFrame
     notes: pd.DataFrame
+    columns: pd.DataFrame | None = None
+    attributes: pd.DataFrame | None = None
 
 
 def audit_data(
@@ -89,20 +94,26 @@ def audit_data(
     plan = AttackPlan(PROBES, range(options.seeds), config.attackers, prepared.view, checked=True)
     plan = replace(plan, precision=config.precision)
     single = [protocol for protocol in options.attacked if not is_rotated(protocol)]
-    request = Request(options.attacked, [options.window], dict.fromkeys(single, PROBES))
+    request = Request(
+        options.attacked, [options.window], dict.fromkeys(single, PROBES), observed=True
+    )
     panel = _panel(prepared, request, plan, options)
     check_judgeable({p: panel.described(p) for p in options.judged}, options.window, place)
 
-    found = Findings(name, options, config.statistics)
-    with borrowed_cpu(threads=1 + whole.values.size // VALUES_PER_THREAD):
+    found, target = Findings(name, options, config.statistics), Target(prepared.surface)
+    with threads_for(panel, target):
+        attacked = start_attack(panel, target)
+        probed = attack_in_turn(prepared.surface, gallery, single, plan)
+        if suits_processes(panel, target):
+            probed = iter(list(probed))  # while those work on the panel's folds
         # A thousand people's scores take a gigabyte, so each protocol's go before the next come.
         waiting = {}
-        for protocol, counted in panel.attack(Target(prepared.surface)):
+        for protocol, counted in attacked:
             if is_rotated(protocol):
                 found.add(protocol, counted)
             else:
                 waiting[protocol] = counted
-        for protocol, scores in attack_in_turn(prepared.surface, gallery, single, plan):
+        for protocol, scores in probed:
             found.add(protocol, waiting.pop(protocol), scores)
             del scores
         verdict = found.verdict()
@@ -116,7 +127,7 @@ def _panel(prepared: Prepared, request: Request, plan: AttackPlan, options: Opti
     return Panel(Target(prepared.surface), prepared.samples, request, plan)
 
 
-def _keyed(scores: Scores, name: str, protocol: str) -> Scores:
+def keyed(scores: Scores, name: str, protocol: str) -> Scores:
     return replace(scores, metadata={**attack_key(name, protocol, ABOUT), **scores.metadata})
 
 
@@ -140,9 +151,10 @@ class Findings:
         derived: Mapping[str, Scores] | None = None,
     ) -> None:
         """`derived` holds the panel's results on what can be worked out from the surface."""
-        further = [_keyed(scores, name, protocol) for name, scores in (derived or {}).items()]
-        stored = [_keyed(scores, self.name, protocol) for scores in (counted, *probes)]
+        further = [keyed(scores, name, protocol) for name, scores in (derived or {}).items()]
+        stored = [keyed(scores, self.name, protocol) for scores in (counted, *probes)]
         self.described.append(stored[0].metadata)
+        self.points += curves.observed_rows([*stored, *further], self.name, self.statistics)
         for window in windows_of(stored, self.name):
             for summed in (sum_windows(scores, window["size"]) for scores in stored[1:]):
                 self.probe_rows += leakage_rows(summed, self.statistics)
@@ -154,10 +166,10 @@ class Findings:
             if protocol in self.options.judged and window["asked"] == self.options.window:
                 self.rates += map(Rate.of, attacks)
 
-    def verdict(self) -> Verdict:
+    def verdict(self, chosen_from: int = 1) -> Verdict:
         if (budget := self.options.budget) is not None:
             check_budget(budget, min(rate.about["chance"] for rate in self.rates), "--budget")
-        return judge(self.rates, budget, self.statistics, "--")
+        return judge(self.rates, budget, self.statistics, "--", chosen_from)
 
     def audit(self, verdict: Verdict, gallery: pd.DataFrame, notes: Sequence[str]) -> Audit:
         protocols = self.options.attacked
@@ -175,7 +187,10 @@ class Findings:
     def _curves(self, attacks: Sequence[Counted]) -> Iterator[dict[str, Any]]:
         best = max(attacks, key=lambda attack: round(Rate.of(attack).value, 7))
         ranks, about = best.tallies[RANKS], {**best.about, "attacker": HIGHEST}
-        return curves.curves_of(ranks.confusion[0], ranks.weights, about, self.statistics)
+        counted = ranks.confusion[0], ranks.weights, about
+        yield from curves.curves_of(*counted, self.statistics)
+        if self.options.population:
+            yield from curves.projected_rows(*counted, self.options.population, self.statistics)
 
 
 def _unless_restored(
@@ -188,8 +203,8 @@ def _unless_restored(
     panel = _panel(prepared, request, replace(plan, view=prepared.view), options)
     rates = [
         rate
-        for protocol, scores in panel.attack(Target(prepared.surface), checked=False)
-        for rate in rates_at([_keyed(scores, "", protocol)], "", options.window)
+        for protocol, scores in start_attack(panel, Target(prepared.surface), checked=False)
+        for rate in rates_at([keyed(scores, "", protocol)], "", options.window)
     ]
     again = judge(rates, options.budget, statistics, "--")
     if again.outcome == "under":

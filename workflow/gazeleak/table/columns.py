@@ -18,7 +18,7 @@ from gazeleak.io.notes import named
 from gazeleak.io.numbers import without_sentinels
 from gazeleak.io.tables import MISSING
 from gazeleak.table.cells import Cells, read_cells
-from gazeleak.table.data import Data, encode_tokens
+from gazeleak.table.data import FEWEST_TO_JUDGE, Data, encode_tokens
 from gazeleak.table.labels import gives_order, read_samples
 
 ROLES = [*LEVELS, "frame", "time"]
@@ -35,7 +35,6 @@ CLOCK = re.compile(
 )
 UNNAMED = re.compile(r"unnamed:_0(_[0-9]+)?")
 TIME = re.compile(r"time_(s|sec|seconds|ms|us|ns|ticks)")
-FEWEST_TO_JUDGE = 20  # rows, for a rising column to count as a clock
 
 
 @dataclass(frozen=True)
@@ -48,23 +47,51 @@ class Choice:
     exclude: Sequence[str] = ()
     categorical: Sequence[str] = ()
     labels: Path | None = None  # a table that gives the roles' columns
+    traits: Sequence[str] = ()  # columns to infer, which are no part of the surface
+    elsewhere: Sequence[str] = ()  # the columns of another table, which a pattern may be meant for
+
+    @property
+    def patterns(self) -> list[str]:
+        return [*self.columns, *self.include, *self.exclude, *self.categorical]
+
+    @property
+    def surface_tokens(self) -> tuple[str, ...]:
+        """What `categorical` names, apart from traits."""
+        parts = (part for item in self.categorical for part in item.split(","))
+        return tuple(p for p in parts if column_name(p) not in map(column_name, self.traits))
+
+
+def column_names(path: Path, choice: Choice) -> list[str]:
+    return _read(path, choice.renamed, choice.labels)[0].names
 
 
 def read_data(path: Path, choice: Choice) -> Data:
-    cells, roles = _read(path, choice.renamed, choice.labels)
+    traits = list(dict.fromkeys(map(column_name, choice.traits)))
+    cells, roles = _read(path, choice.renamed, choice.labels, traits)
+    for name in traits:
+        if name not in cells.names or name in roles.values():
+            cure = (
+                "Name a column of the table or its labels; the nearest is "
+                f"'{nearest(name, cells.names)}'"
+            )
+            raise bad_input(
+                f"{path} (--attribute)", f"'{name}' is no column, or has another role", cure
+            )
     for role in choice.renamed:
         _matching([column_name(choice.renamed[role])], cells.names, path, f"--{role}")
-    rest = [name for name in cells.names if name not in roles.values()]
+    rest = [name for name in cells.names if name not in (*roles.values(), *traits)]
     # What pandas and readr call a column without a name is an index, whatever pattern fits it.
     spelt_out = {
         column_name(n) for item in [*choice.columns, *choice.include] for n in item.split(",")
     }
     unnamed = [name for name in rest if name not in spelt_out and _is_unnamed(cells, name)]
     rest = [name for name in rest if name not in unnamed]
-    wanted = _matching(choice.columns, rest, path, "--columns")
-    tokens = _matching(choice.categorical, rest, path, "--categorical")
-    excluded = _matching(choice.exclude, cells.names, path, "--exclude")
-    is_named = {*wanted, *_matching(choice.include, rest, path, "--include")}
+    wanted = _matching(choice.columns, rest, path, "--columns", choice.elsewhere)
+    if choice.columns and not wanted:
+        raise bad_input(f"{path} (--columns)", "none of them is in this table", "Name its own too")
+    tokens = _matching(choice.surface_tokens, rest, path, "--categorical", choice.elsewhere)
+    excluded = _matching(choice.exclude, cells.names, path, "--exclude", choice.elsewhere)
+    is_named = {*wanted, *_matching(choice.include, rest, path, "--include", choice.elsewhere)}
     is_named |= set(tokens) if list(choice.categorical) != ["*"] else set()
     timed = [name for name in rest if TIME.fullmatch(name) and name not in is_named | set(excluded)]
     if (
@@ -116,6 +143,7 @@ def read_data(path: Path, choice: Choice) -> Data:
     words = [name for name in left_out if name not in amounts and _text_repeats(cells, name)]
     return replace(
         data,
+        traits={n: pd.Series(cells.as_text(traits).columns[n], samples["person"]) for n in traits},
         columns={use: names for use, names in used.items() if names},
         restored=_surface(cells, samples, [*categories, *words], [*numbers, *amounts])
         if amounts or words
@@ -134,11 +162,11 @@ def read_like(path: Path, choice: Choice, data: Data) -> Data:
 
 
 def _read(
-    path: Path, renamed: Mapping[str, str], labels: Path | None = None
+    path: Path, renamed: Mapping[str, str], labels: Path | None = None, traits: Sequence[str] = ()
 ) -> tuple[Cells, dict[str, str]]:
     """The cells, and the column of each role. Beside a frame, a time is no role unless named."""
     names = {role: column_name(renamed.get(role, role)) for role in ROLES}
-    cells = read_cells(path, names["person"], labels, names.values())
+    cells = read_cells(path, names["person"], labels, [*names.values(), *traits])
     roles = {role: name for role, name in names.items() if name in cells.names}
     if "frame" in roles and "time" not in renamed:
         roles.pop("time", None)
@@ -175,10 +203,17 @@ def _is_unnamed(cells: Cells, name: str) -> bool:
     return is_readr or bool(UNNAMED.fullmatch(name))
 
 
-def _matching(given: Sequence[str], names: Sequence[str], path: Path, option: str) -> list[str]:
+def _matching(
+    given: Sequence[str],
+    names: Sequence[str],
+    path: Path,
+    option: str,
+    elsewhere: Sequence[str] = (),
+) -> list[str]:
     found: set[str] = set()
     for pattern in (column_name(part) for item in given for part in item.split(",")):
-        if not (matches := {n for n in names if n == pattern or fnmatchcase(n, pattern)}):
+        matches = {n for n in (*names, *elsewhere) if n == pattern or fnmatchcase(n, pattern)}
+        if not matches:
             cure = f"The nearest is '{nearest(pattern, names)}'"
             raise bad_input(f"{path} ({option})", f"no column to use matches '{pattern}'", cure)
         found |= matches

@@ -1,7 +1,7 @@
 """What is audited, whether it came from a file or from arrays."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from gazeleak import draws
 from gazeleak.arrays import Array, IntArray
+from gazeleak.audit.grouping import membership
 from gazeleak.audit.preparation import Bulk
 from gazeleak.audit.samples import LEVELS, MOMENT, lookalikes, refuse_partly_known
 from gazeleak.audit.views import MOST_CATEGORIES, Step
@@ -22,7 +23,9 @@ from gazeleak.io.surface_files import Surface
 
 MOST_VALUES = 250_000_000
 MOST_SINGLE = 0.9  # the share of rows that may have a token which no other row has
-FEWEST_TO_JUDGE = 20
+FEWEST_TO_JUDGE = 20  # rows, to say that a column is a clock, or that its tokens never repeat
+FEW_PEOPLE, MANY_ROWS = 5, 100
+STEADY_PEOPLE = 0.9  # the share of people in whom a column must never change, to count as constant
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,20 @@ class Data:
     names: Sequence[str] = ()  # of each column of the values
     spellings: Sequence[Array] = ()  # for each column of tokens, what its codes stand for
     restored: "Data | None" = None  # with the columns that were left out without the user's say
+    traits: Mapping[str, pd.Series] = field(default_factory=dict)  # each row's, indexed by person
+
+    def without(self, places: Collection[int]) -> "Data":
+        kept = [place for place in range(self.values.shape[1]) if place not in places]
+        spellings = [self.spellings[place] for place in kept if place < self.tokens]
+        names, values = [self.names[place] for place in kept], self.values[:, kept]
+        return replace(
+            self,
+            values=values,
+            tokens=len(spellings),
+            names=names,
+            spellings=spellings,
+            restored=None,
+        )
 
 
 @dataclass(frozen=True)
@@ -122,7 +139,7 @@ def check_size(values: Array, tokens: int, place: str | Path) -> None:
 def prepare(data: Data) -> Prepared:
     """Ids follow a sample's labels and not its row, so the rows' order changes nothing."""
     gallery, values = data.samples[MOMENT].copy(), data.values
-    notes = [*data.notes, *lookalikes(gallery["person"]), *_strays(data)]
+    notes = [*data.notes, *lookalikes(gallery["person"]), *_strays(data), *_of_people(data)]
     kept = np.ones(len(gallery), bool)
     if data.tokens < values.shape[1] and gallery.duplicated().any():  # tokens repeat by nature
         kept = ~gallery.assign(row=[row.tobytes() for row in values]).duplicated().to_numpy()
@@ -178,3 +195,38 @@ def _strays(data: Data) -> list[str]:
         f"{where}. The attackers behind the verdict set them aside, so that a stray cannot hide "
         "what its column says."
     ]
+
+
+def _of_people(data: Data) -> Iterator[str]:
+    """Warnings: of columns that never change within a person, and of people who may be groups."""
+    people = pd.factorize(data.samples["person"])[0]
+    counts = np.bincount(people)
+    if len(counts) <= FEW_PEOPLE and np.median(counts) >= MANY_ROWS:
+        yield (
+            f"There are only {len(counts)} people, with many rows each. If they are really groups, "
+            "such as genders, these rates mostly show that individuals are recognised. Name the "
+            "individuals with --person, and the group with --attribute."
+        )
+    steady, weights = [], membership(people)
+    for start in range(0, data.values.shape[1] * (counts.max() > 2), 256):
+        block = data.values[:, start : start + 256]
+        highs = np.array(
+            [
+                np.fmax.reduce(block[rows])
+                for rows in np.split(weights.indices, weights.indptr[1:-1])
+            ]
+        )
+        is_steady = weights @ (block < highs[people]) == 0
+        is_steady = (is_steady & ~np.isnan(highs)).mean(axis=0) >= STEADY_PEOPLE
+        # A rare flag is constant in most people too, but the same constant.
+        differs = (highs != np.sort(highs, axis=0)[len(highs) // 2]).mean(
+            axis=0
+        ) > 1 - STEADY_PEOPLE
+        steady += [data.names[start + int(i)] for i in np.flatnonzero(is_steady & differs)]
+    if steady:
+        yield (
+            "These columns are constant for each person, as an age is: "
+            f"{named(dict.fromkeys(steady))}. "
+            "They name people by themselves. If they are not released, --exclude them; to see "
+            "whether the rest gives one away, name it with --attribute."
+        )

@@ -1,5 +1,6 @@
 """Whose each row of an audit table is, and its place in time."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -10,6 +11,8 @@ from gazeleak.io.errors import InputError
 from gazeleak.io.numbers import read_order
 from gazeleak.table.cells import Cells
 
+SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average", re.IGNORECASE)
+SUMMARY_ROW = "The last row looks like a summary of the others, but counts as a person. Remove it."
 RESTARTS = (
     "The column {} starts again within a recording. If that is a new trial, name its column with "
     "--recording; as it is, each trial lies on both sides of a split, which raises rates."
@@ -27,15 +30,18 @@ def read_samples(cells: Cells, roles: Mapping[str, str]) -> tuple[pd.DataFrame, 
         samples["path"] = table.optional_paths("path")
         if "page" in cells.names:
             samples["page"] = cells.numbers("page")
+    last = samples["person"].iloc[-1]
+    is_summary = SUMMARY.fullmatch(last) and (samples["person"] == last).sum() == 1
+    notes = [SUMMARY_ROW] if is_summary else []
     clock = next((roles[r] for r in ("frame", "time") if roles.get(r, "") in table), None)
     if clock is None:
         note = "There is no column frame or time, so rows are taken to be in time order."
-        return samples.assign(frame=np.arange(len(samples))), [note]
+        return samples.assign(frame=np.arange(len(samples))), [*notes, note]
     order = read_order(table, clock)
     if clock == roles.get("frame"):
         samples["given_frame"] = cells.numbers_or_none(clock)
     samples["frame"] = order
-    return samples, [RESTARTS.format(clock)] if _restarts(samples) else []
+    return samples, [*notes, RESTARTS.format(clock)] if _restarts(samples) else notes
 
 
 def gives_order(cells: Cells, roles: Mapping[str, str], name: str) -> bool:

@@ -1,14 +1,15 @@
 """Audit gaze recordings as they were logged, as the streams study attacks its surface `logged`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+import pandas as pd
+from joblib import Parallel, delayed
 
 from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.panel import Panel, Request
@@ -21,16 +22,20 @@ from gazeleak.config.schema.streams import Labels
 from gazeleak.config.surfaces import LOGGED
 from gazeleak.io.errors import InputError, bad_input
 from gazeleak.io.folders import files_in
+from gazeleak.io.surface_files import Surface
 from gazeleak.io.tables import SHORT_ROWS, read_table
 from gazeleak.io.text import ZIP, first_bytes
+from gazeleak.io.workers import workers
 from gazeleak.streams.cleaning.index import Index, build_index
 from gazeleak.streams.readers import manifest
+from gazeleak.streams.readers.corpus import Corpus
 from gazeleak.streams.readers.exports import squeezed
 from gazeleak.streams.readers.folders import read_folders
 from gazeleak.streams.readers.named_files import read_gazebase
 from gazeleak.streams.representations import engineered, heatmap, logged, raw
 from gazeleak.streams.representations.motion import Motion
 from gazeleak.table.auditing import Audit, Findings, Options, check_options
+from gazeleak.table.background import outsiders
 from gazeleak.training.device import borrowed_cpu
 
 DERIVED = {"raw": raw, "engineered": engineered, "heatmap": heatmap}
@@ -66,56 +71,118 @@ def further_columns(path: Path) -> list[str] | None:
     return None
 
 
-def read_recordings(path: Path, config: Config, seconds: float | None) -> Index:
-    """From a manifest or a folder. Segments are no longer than the `seconds` that are judged."""
-    layout, cleaning = config.streams.format, config.streams.cleaning
+def read_corpus(path: Path, config: Config) -> Corpus:
+    """From a manifest or a folder."""
+    if not path.is_dir():
+        return manifest.read_manifest(path, config.streams.format)
+    is_gazebase = bool(files_in(path, "gazebase"))
+    return read_gazebase(path) if is_gazebase else read_folders(path, config.streams.format)
+
+
+def index_corpus(corpus: Corpus, config: Config, seconds: float | None, place: str) -> Index:
+    """Segments are no longer than the `seconds` that are judged."""
+    cleaning = config.streams.cleaning
     if seconds is not None and not cleaning.min_seconds <= seconds < np.inf:
         cause = f"{seconds:g} is not a time of {cleaning.min_seconds:g} s or more"
         raise bad_input("--seconds", cause, "Correct it")
     cleaning = cleaning.model_copy(update={"window": min(cleaning.window, seconds or np.inf)})
-    if not path.is_dir():
-        corpus = manifest.read_manifest(path, layout)
-    else:
-        corpus = read_gazebase(path) if files_in(path, "gazebase") else read_folders(path, layout)
-    return build_index(corpus, cleaning, EVERY_ACTION, str(path))
+    return build_index(corpus, cleaning, EVERY_ACTION, place)
 
 
-def audit_index(index: Index, config: Config, options: RecordingOptions, place: str) -> Audit:
+def read_recordings(path: Path, config: Config, seconds: float | None) -> Index:
+    return index_corpus(read_corpus(path, config), config, seconds, str(path))
+
+
+def with_others(index: Index, others: Index | None = None) -> Index:
+    """With `others` as background people. Those who are in the gallery too are dropped."""
+    if others is None:
+        return index
+    if index.has_head and not others.has_head:
+        cure = "Give other people's recordings from the same kind of device"
+        raise bad_input("--background", "it has no head pose, and the gallery has", cure)
+    is_new, notes = outsiders(others.samples["person"], index.samples["person"])
+    theirs = others.among(is_new)
+    return replace(
+        index,
+        samples=pd.concat(
+            [index.samples, theirs.samples.assign(role="background")], ignore_index=True
+        ),
+        segments=[*index.segments, *theirs.segments],
+        logged=[*index.logged, *theirs.logged],
+        notes=[*index.notes, *notes],
+    )
+
+
+def gallery_of(index: Index) -> pd.DataFrame:
+    return index.samples[index.samples["role"] == "gallery"]
+
+
+def workers_for(index: Index) -> Parallel:
+    return workers(len(index.samples) >= WORTH_PROCESSES)
+
+
+def audit_index(index: Index, config: Config, options: Options, place: str) -> Audit:
     """What can be worked out from the log is attacked too, and counts against it."""
-    if options.budget is not None:
-        check_budget(options.budget, 1 / index.samples["person"].nunique(), "--budget")
+    lost = lost_protocols(index, config, options, place)
+    request = Request(options.attacked, [options.window], observed=True)
+    attack = partial(attack_form, index, config, options, request)
     names = [LOGGED, *DERIVED]
-    workers = min(len(names), cpu_count()) if len(index.samples) >= WORTH_PROCESSES else 1
-    attack = partial(_attack, index, config, options, place)
-    own, *others = Parallel(workers)(delayed(attack)(name) for name in names)
+    attacked = zip(names, workers_for(index)(delayed(attack)(n) for n in names), strict=True)
+    return conclude(index, dict(attacked), options, config, lost)
+
+
+def conclude(
+    index: Index,
+    attacked: Mapping[str, Mapping[str, Scores]],
+    options: Options,
+    config: Config,
+    lost: Sequence[str],
+    chosen_from: int = 1,
+) -> Audit:
+    """`attacked` holds the panel's results by what it read, and then by protocol."""
     found = Findings(LOGGED, options, config.statistics)
-    for protocol, counted in own.items():
-        derived = {name: each[protocol] for name, each in zip(DERIVED, others, strict=True)}
+    for protocol, counted in attacked[LOGGED].items():
+        derived = {name: own[protocol] for name, own in attacked.items() if name != LOGGED}
         found.add(protocol, counted, derived=derived)
-    verdict = found.verdict()
-    too_short = _too_short({name: own[name].metadata for name in options.judged}, options, place)
-    if verdict.outcome == "under" and (doubt := _doubt(index, too_short)):
+    verdict = found.verdict(chosen_from)
+    if verdict.outcome == "under" and (doubt := doubt_about(index, lost)):
         verdict = replace(verdict, outcome="undecided", doubt=doubt)
-    return found.audit(verdict, index.samples, [*index.notes, ONLY_MOVEMENT])
+    return found.audit(verdict, gallery_of(index), [*index.notes, ONLY_MOVEMENT])
 
 
-def _attack(
-    index: Index, config: Config, options: RecordingOptions, place: str, surface: str
-) -> dict[str, Scores]:
+def stream_plan(config: Config, options: Options) -> AttackPlan:
     audit = config.streams.audit
     plan = AttackPlan([*audit.attackers, *options.attackers], audit.seeds, config.attackers)
-    plan = replace(plan, split_seed=audit.split_seed, checked=True, precision=config.precision)
+    return replace(plan, split_seed=audit.split_seed, checked=True, precision=config.precision)
+
+
+def attack_form(
+    index: Index, config: Config, options: Options, request: Request, surface: str
+) -> dict[str, Scores]:
     with borrowed_cpu(threads=1):
-        target = _target(index, config, surface)
-        panel = Panel(target, index.samples, Request(options.attacked, [options.window]), plan)
-        _too_short({name: panel.described(name) for name in options.judged}, options, place)
+        target = target_of(index, config, surface)
+        panel = Panel(target, index.samples, request, stream_plan(config, options))
         return dict(panel.attack(target))
 
 
-def _too_short(
-    described: Mapping[str, Mapping[str, Any]], options: Options, place: str
-) -> list[str]:
+def lay_out(samples: pd.DataFrame, config: Config, request: Request) -> Panel:
+    """A panel that only says who takes part under each protocol, and with which windows."""
+    blank = Surface(pd.Index(samples["sample_id"]), np.zeros((len(samples), 1)), {"kind": "vector"})
+    return Panel(Target(blank), samples, request, stream_plan(config, Options()))
+
+
+def possible_protocols(index: Index, config: Config, options: Options) -> list[str]:
+    """The judged protocols that the recordings allow at all."""
+    panel = lay_out(gallery_of(index), config, Request(options.judged))
+    return [name for name in options.judged if name not in panel.reasons]
+
+
+def lost_protocols(index: Index, config: Config, options: Options, place: str) -> list[str]:
     """The protocols whose evaluation cannot hold the window. Another must, or it is refused."""
+    if options.budget is not None:
+        check_budget(options.budget, 1 / gallery_of(index)["person"].nunique(), "--budget")
+    panel = lay_out(gallery_of(index), config, Request(options.judged, [options.window]))
+    described = {name: panel.described(name) for name in options.judged}
     lost = {
         fixed(name)
         for name, about in described.items()
@@ -127,7 +194,7 @@ def _too_short(
     return sorted(lost)
 
 
-def _doubt(index: Index, too_short: list[str]) -> str:
+def doubt_about(index: Index, too_short: Sequence[str]) -> str:
     """A pass must cover the files that it was given, and read them as they were meant."""
     if too_short:
         return (
@@ -141,7 +208,7 @@ def _doubt(index: Index, too_short: list[str]) -> str:
     return ""
 
 
-def _target(index: Index, config: Config, surface: str) -> Target:
+def target_of(index: Index, config: Config, surface: str) -> Target:
     """In the precision in which the pipeline stores it."""
     has_head, rate = index.has_head, config.streams.cleaning.rate
     if surface == LOGGED:

@@ -49,7 +49,7 @@ class DenseNet(nn.Module):
 
 
 def multi_similarity(embeddings: torch.Tensor, people: torch.Tensor) -> torch.Tensor:
-    """It pulls a person's embeddings together, and pushes the nearest other people's away."""
+    """This loss pulls a person's embeddings together, and pushes the nearest strangers' away."""
     unit = nn.functional.normalize(embeddings.float())
     excess, is_same = unit @ unit.T - MARGIN, people[:, None] == people
     is_partner = is_same & ~torch.eye(len(people), dtype=torch.bool, device=people.device)

@@ -1,16 +1,19 @@
 """How each person's values of one column are distributed, by rank, so that no stray matters."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
-from gazeleak.arrays import Array, FloatArray, IntArray
+from gazeleak.arrays import Array, BoolArray, FloatArray, IntArray
 
 WIDTHS = (1, 5, 17, 61, 201)  # bins on each side of a triangular kernel, with its middle one
 SMOOTHINGS = (0.5, 8.0, 64.0)  # imagined samples of each person, distributed as everyone's are
 TELLING = 4.0  # nats that one bin must gain, to be used where the others are not
 MOST_TOKENS = 16384
+WIDE = 256  # people
 REPEATING = 0.7  # a column repeats if it has fewer distinct values than this share of its rows
 
 
@@ -40,10 +43,43 @@ class Bins:
             return np.where(self.edges[places - 1] == column, places, 0)
         return np.where(np.isnan(column), 0, places + 1)
 
-    def counts(self, column: Array, people: IntArray) -> FloatArray:
-        """(people, bins)"""
-        cells = np.bincount(people * len(self) + self(column), None, (people.max() + 1) * len(self))
-        return cells.reshape(-1, len(self)).astype(np.float32)
+
+class Nearby:
+    """Counts (bins, people), added up under a triangular kernel. Bin 0 has no neighbours.
+
+    A triangle is three terms of a twice-cumulated sum, so only the cells that are asked for cost.
+    """
+
+    def __init__(self, counts: IntArray, widest: int) -> None:
+        self.counts, self.margin = counts, widest
+        if widest > 1:  # the sums may wrap around, which leaves their differences right
+            self.sums = np.zeros((len(counts) + 2 * widest, counts.shape[1]), np.int32)
+            self.sums[widest + 2 : widest + len(counts) + 1] = counts[1:]
+            for _ in range(2):
+                _cumulate(self.sums)
+
+    def at(self, width: int, cells: IntArray | slice = slice(None)) -> FloatArray:
+        """`cells` number the counts row by row."""
+        own, row = self.counts.ravel(), self.counts.shape[1]
+        if width == 1:
+            return own[cells].astype(np.float32)
+        before, middle, after = (
+            self.sums[self.margin + shift :][: len(self.counts)].ravel()[cells]
+            for shift in (-width, 0, width)
+        )
+        near = (before - 2 * middle + after).astype(np.float32) / np.float32(width)
+        missing: Any = slice(row) if isinstance(cells, slice) else cells < row
+        near[missing] = own[cells][missing]
+        return np.asarray(near)
+
+
+def _cumulate(counts: IntArray) -> None:
+    """NumPy's own goes down one column at a time, which misses the cache in a wide array."""
+    if counts.shape[1] < WIDE:
+        np.cumsum(counts, axis=0, out=counts)
+        return
+    for above, row in pairwise(counts):
+        row += above
 
 
 @dataclass(frozen=True)
@@ -53,9 +89,21 @@ class Density:
     `gain` is its mean on the enrolled samples, with each left out in turn. Both are in nats.
     """
 
-    bins: Bins
-    evidence: FloatArray
     gain: float
+    bins: Bins
+    cells: IntArray  # of the enrolled samples: the bin times the number of people, plus the person
+    sizes: FloatArray  # each person's number of samples
+    width: int
+    usual: FloatArray  # everyone's share of samples near each bin
+    smoothing: float
+    used: BoolArray  # by bin
+
+    @cached_property
+    def evidence(self) -> FloatArray:
+        counts = _counts(self.cells, len(self.bins), len(self.sizes))
+        near = Nearby(counts, self.width).at(self.width).reshape(counts.shape)
+        ratios = (near / self.usual[:, None] + self.smoothing) / (self.sizes + self.smoothing)
+        return np.asarray(np.log(ratios) * self.used[:, None])
 
     def __call__(self, column: Array) -> FloatArray:
         return self.evidence[self.bins(column)]
@@ -74,32 +122,34 @@ def fit_density(column: Array, people: IntArray, is_token: bool) -> Density:
 
 def _fit_bins(bins: Bins, column: Array, people: IntArray) -> Density:
     """The kernel's width and the smoothing are those with the highest gain."""
-    counts = bins.counts(column, people)
-    sizes, (who, where) = counts.sum(axis=1), np.nonzero(counts)
-    best = -np.inf, counts, counts[0], 1.0, np.ones(len(bins), bool)
-    for width in WIDTHS[:1] if bins.is_token else [w for w in WIDTHS if w == 1 or w < len(bins)]:
-        near = counts.copy()
-        if width > 1:  # two boxes make a triangle, in a time that does not grow with its width
-            wide = np.pad(counts[:, 1:], ((0, 0), (width, width)))
-            for _ in range(2):
-                wide = uniform_filter1d(wide, width, axis=1, mode="constant")
-            near[:, 1:] = width * wide[:, width:-width].clip(min=0)
-        usual = (near.sum(axis=0) + 0.5) / len(column)
-        others = usual[where] - 1 / len(column)
+    sizes = np.bincount(people).astype(np.float32)
+    cells = bins(column) * len(sizes) + people
+    counts = _counts(cells, len(bins), len(sizes))
+    filled = np.flatnonzero(counts > 0)
+    repeats = counts.ravel()[filled]
+    where, who = np.divmod(filled, len(sizes))
+    widths = WIDTHS[:1] if bins.is_token else [w for w in WIDTHS if w == 1 or w < len(bins)]
+    totals = counts.sum(axis=1, keepdims=True)
+    each, everyone = Nearby(counts, widths[-1]), Nearby(totals, widths[-1])
+    tried, rest, every = [], sizes[who] - 1, np.ones(len(bins), bool)
+    for width in widths:
+        usual = (everyone.at(width) + 0.5) / len(column)
+        likelier = (each.at(width, filled) - 1).clip(min=0) / (usual[where] - 1 / len(column))
         for smoothing in SMOOTHINGS:
-            ratios = ((near[who, where] - 1).clip(min=0) / others + smoothing) / (
-                sizes[who] - 1 + smoothing
-            )
-            by_bin = np.bincount(where, np.log(ratios) * counts[who, where], len(bins))
-            # A leak in a few rare values would be lost in the noise of all the other bins.
-            tries = [(by_bin.sum(), np.ones(len(bins), bool))]
-            tries += [((by_bin - TELLING).clip(min=0).sum(), by_bin > TELLING)] * (width == 1)
-            for total, used in tries:
-                if total / len(column) > best[0]:
-                    best = total / len(column), near, usual, smoothing, used
-    gain, near, usual, smoothing, used = best
-    ratios = (near / usual + smoothing) / (sizes[:, None] + smoothing)
-    return Density(bins, np.ascontiguousarray(np.log(ratios.T) * used[:, None]), gain)
+            gains = np.log((likelier + smoothing) / (rest + smoothing)) * repeats
+            tries = [(gains.sum(), every)]
+            if width == 1:  # a leak in a few rare values would be lost in the noise of the others
+                by_bin = np.bincount(where, gains, len(bins))
+                tries.append(((by_bin - TELLING).clip(min=0).sum(), by_bin > TELLING))
+            tried += [
+                Density(total / len(column), bins, cells, sizes, width, usual, smoothing, used)
+                for total, used in tries
+            ]
+    return max(tried, key=lambda density: density.gain)
+
+
+def _counts(cells: IntArray, n_bins: int, n_people: int) -> IntArray:
+    return np.bincount(cells, minlength=n_bins * n_people).reshape(n_bins, n_people)
 
 
 def dependence(codes: IntArray, people: IntArray) -> float:

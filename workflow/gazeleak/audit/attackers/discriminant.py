@@ -42,6 +42,9 @@ class Scatter:
         self.scale = varies / deviations.astype(np.float64)
         self.centre = means.mean(axis=0)
         self.means = (means - self.centre) * self.scale
+        self.n_people = len(means)
+        if len(means) > means.shape[1]:  # a triangle has the same scatter in fewer rows
+            self.means = np.linalg.qr(self.means, mode="r")
         if min(within.shape) > LARGEST_MATRIX:
             within = within[np.linspace(0, len(within) - 1, LARGEST_MATRIX).astype(int)]
         rows = within * (self.scale / np.sqrt(len(within)))
@@ -65,7 +68,7 @@ class Scatter:
         count = max(1, min(int(np.sum(squares > 1e-10 * squares[0])), len(self.scale)))
         squares = squares[:count].clip(min=1e-12)
         axes = self.scale[:, None] * (solved @ turns[:, :count]) / np.sqrt(squares)
-        return Space(self.centre, axes.astype(np.float32), squares / len(self.means))
+        return Space(self.centre, axes.astype(np.float32), squares / self.n_people)
 
 
 class Templates:

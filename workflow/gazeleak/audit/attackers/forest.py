@@ -9,6 +9,7 @@ from torch import nn
 from gazeleak import draws
 from gazeleak.arrays import FloatArray
 from gazeleak.audit.attackers.enrolment import Enrolment
+from gazeleak.audit.attackers.repeats import distinct_rows
 from gazeleak.config.schema.audit import ForestProbe
 
 STORED_SHARES = 5e7  # each leaf holds one per person, which large galleries could not afford
@@ -20,7 +21,7 @@ class Forest(nn.Module):
         self.trees, self.prior = trees, prior
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        """As if one more tree knew only the prior, so that no probability is zero."""
+        """Score as if one more tree knew only the prior, so that no probability is zero."""
         votes = self.trees.predict_proba(features.cpu().numpy()) * self.trees.n_estimators
         return torch.from_numpy(np.log(votes + self.prior)).float()
 
@@ -37,6 +38,12 @@ def fit_forest(enrolment: Enrolment, settings: ForestProbe) -> nn.Module | None:
         max_leaf_nodes=leaves if leaves < len(enrolment.features) else None,
         random_state=draws.integer_seed(enrolment.seed, "forest") % 2**32,
     )
-    labels = enrolment.labels.cpu().numpy()
-    trees.fit(enrolment.features.cpu().numpy(), labels)
+    features, labels = enrolment.features.cpu().numpy(), enrolment.labels.cpu().numpy()
+    if repeated := distinct_rows(enrolment.features):
+        firsts, which = (each.cpu().numpy() for each in repeated)
+        pairs, counts = np.unique(which * enrolment.n_classes + labels, return_counts=True)
+        rows = features[firsts[pairs // enrolment.n_classes]]
+        trees.fit(rows, pairs % enrolment.n_classes, counts)
+    else:
+        trees.fit(features, labels)
     return Forest(trees, np.bincount(labels) / len(labels))

@@ -1,6 +1,7 @@
 """The two-layer MLP probe, trained by Adam and stopped early."""
 
 import math
+from collections.abc import Callable, Iterator
 
 import torch
 from torch import nn
@@ -10,6 +11,7 @@ from gazeleak import draws
 from gazeleak.audit.attackers.channels import count_repeats
 from gazeleak.audit.attackers.enrolment import Enrolment
 from gazeleak.audit.attackers.perceptron import Perceptron
+from gazeleak.audit.attackers.repeats import distinct_rows
 from gazeleak.config.schema.audit import MlpProbe
 from gazeleak.training.adam import Adam
 from gazeleak.training.precision import product_type
@@ -18,6 +20,8 @@ MIN_STEPS_PER_EPOCH = 10  # or a small gallery would run out of patience before 
 MIN_LOSS_GAIN = 0.01  # nats
 OVERFITTING = 0.1  # nats above the lowest validation loss
 LEARNT = 0.5  # of the loss of a blind guess
+
+Epoch = Callable[[torch.Tensor], Iterator[None]]  # given an order, it sets each batch's gradients
 
 
 @torch.no_grad()
@@ -43,27 +47,16 @@ def fit_mlp(enrolment: Enrolment, settings: MlpProbe) -> nn.Module:
 
 
 def _train(net: Perceptron, enrolment: Enrolment, settings: MlpProbe) -> None:
-    features, labels = net.prepare(enrolment.features), enrolment.labels[None]
+    count = len(enrolment.features)
     validation = net.prepare(enrolment.validation_features)
-    batch_size = min(settings.batch_size, math.ceil(len(features) / MIN_STEPS_PER_EPOCH))
+    batch_size = min(settings.batch_size, math.ceil(count / MIN_STEPS_PER_EPOCH))
     # The penalty is scikit-learn's alpha.
     optimiser = Adam([net.parameters], settings.l2 / batch_size, decoupled=False)
-    shuffled, shuffled_labels = torch.empty_like(features), torch.empty_like(labels)
-    batches = list(
-        zip(
-            torch.split(shuffled, batch_size),
-            torch.split(shuffled_labels, batch_size, dim=1),
-            strict=True,
-        )
-    )
+    epoch = _counted_epoch(net, enrolment, batch_size) or _epoch(net, enrolment, batch_size)
     best, best_parameters = (-1.0, 0.0), net.parameters.clone()
     lowest_loss, waited = math.inf, 0
     for _ in range(settings.max_epochs):
-        order = torch.randperm(len(features)).to(features.device)
-        torch.index_select(features, 0, order, out=shuffled)
-        torch.index_select(labels, 1, order, out=shuffled_labels)
-        for batch in batches:
-            net.set_gradients(*batch)
+        for _ in epoch(torch.randperm(count).to(validation.device)):
             optimiser.step(settings.learning_rate)
         accuracy, loss = _validate(net.forward(validation)[1].T, enrolment.validation_labels)
         waited = 0 if accuracy > best[0] else waited + 1
@@ -76,6 +69,40 @@ def _train(net: Perceptron, enrolment: Enrolment, settings: MlpProbe) -> None:
         if waited >= settings.patience and (has_learnt or loss > lowest_loss + OVERFITTING):
             break
     net.parameters.copy_(best_parameters)
+
+
+def _epoch(net: Perceptron, enrolment: Enrolment, batch_size: int) -> Epoch:
+    features, labels = net.prepare(enrolment.features), enrolment.labels[None]
+    shuffled, shuffled_labels = torch.empty_like(features), torch.empty_like(labels)
+    parts = torch.split(shuffled, batch_size), torch.split(shuffled_labels, batch_size, dim=1)
+    batches = list(zip(*parts, strict=True))
+
+    def epoch(order: torch.Tensor) -> Iterator[None]:
+        torch.index_select(features, 0, order, out=shuffled)
+        torch.index_select(labels, 1, order, out=shuffled_labels)
+        for batch in batches:
+            net.set_gradients(*batch)
+            yield
+
+    return epoch
+
+
+def _counted_epoch(net: Perceptron, enrolment: Enrolment, batch_size: int) -> Epoch | None:
+    """The gradients of `_epoch`, for a surface with far fewer distinct rows than a batch has."""
+    repeated = distinct_rows(enrolment.features)
+    if not repeated or 2 * len(repeated[0]) > batch_size:
+        return None
+    firsts, which = repeated
+    rows, shape = net.prepare(enrolment.features[firsts]), (enrolment.n_classes, len(firsts))
+    cells = enrolment.labels * len(rows) + which
+
+    def epoch(order: torch.Tensor) -> Iterator[None]:
+        for batch in torch.split(cells[order], batch_size):
+            counts = torch.bincount(batch, minlength=math.prod(shape)).view(shape)
+            net.set_counted_gradients(rows, counts / len(batch))
+            yield
+
+    return epoch
 
 
 def _validate(logits: torch.Tensor, labels: torch.Tensor) -> tuple[float, float]:

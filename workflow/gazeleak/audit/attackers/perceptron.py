@@ -79,10 +79,18 @@ class Perceptron:
         return hidden, _cast(self._second.times(hidden), torch.float32).add_(self._bias)
 
     def set_gradients(self, rows: torch.Tensor, labels: torch.Tensor) -> None:
-        """Those of the mean cross-entropy, in `parameters.grad`. `labels` is (1, n)."""
+        """Put the mean cross-entropy's gradients in `parameters.grad`. `labels` is (1, n)."""
         hidden, logits = self.forward(rows)
         minus_ones, share = _constants(len(rows), rows.device)
         errors = logits.softmax(dim=0).scatter_add_(0, labels, minus_ones).mul_(share)
+        self._backward(rows, hidden, errors)
+
+    def set_counted_gradients(self, rows: torch.Tensor, shares: torch.Tensor) -> None:
+        """For a batch in which each class has each row with these `shares` (classes, n) of it."""
+        hidden, logits = self.forward(rows)
+        self._backward(rows, hidden, logits.softmax(dim=0).mul_(shares.sum(dim=0)).sub_(shares))
+
+    def _backward(self, rows: torch.Tensor, hidden: torch.Tensor, errors: torch.Tensor) -> None:
         torch.sum(errors, dim=1, keepdim=True, out=self._bias_gradient)
         errors = _cast(errors, self._second.dtype)
         self._second.set_gradient(errors, hidden.T)
@@ -108,7 +116,7 @@ class Perceptron:
 
 @lru_cache
 def _constants(count: int, device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
-    """As tensors, since torch takes longer to wrap a number than to multiply a batch by it."""
+    """Numbers as tensors: torch takes longer to wrap one than to multiply a batch by it."""
     return torch.full((1, count), -1.0, device=device), torch.tensor(1 / count, device=device)
 
 

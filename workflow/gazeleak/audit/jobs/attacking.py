@@ -91,7 +91,7 @@ def attack_with_panel(job: Job, settings: Attacking, stored_apart: dict[str, lis
     everyone, about = read_frame(job.input("samples"))
     samples, plan = attacked_samples(everyone), settings.plan(job)
     target = read_target(job.all_inputs("surface"), samples["sample_id"], plan.settings)
-    request = Request(settings.protocols, settings.windows, stored_apart, PARTS)
+    request = Request(settings.protocols, settings.windows, stored_apart, PARTS, observed=True)
     results = dict(Panel(target, samples, request, plan).attack(target))
     for path in score_paths(job):
         if reason := results[path.stem].reason:

@@ -40,7 +40,9 @@ def describe_variants(job: Job, variants: list[str]) -> None:
     tables = []
     for name in variants:
         about = read_metadata(job.input(f"samples:{name}"))
-        of_psf = read_bundle(job.input(f"psf:{name}"), with_arrays=False)[1]["notes"]
+        of_psf = [
+            n for p in job.all_inputs(f"psf:{name}") for n in read_bundle(p, False)[1]["notes"]
+        ]
         attacks = map(read_metadata, job.all_inputs(f"scores:{name}"))
         notes = notes_table(of_psf + about["notes"], attacks)
         text = [f"Variant {name}: {note}" for note in notes["text"]]

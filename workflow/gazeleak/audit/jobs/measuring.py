@@ -1,13 +1,14 @@
 """The jobs that turn stored scores and errors into tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from gazeleak.audit.scores import read_scores
+from gazeleak.audit.scores import Scores, read_scores
+from gazeleak.audit.statistics import curves
 from gazeleak.audit.statistics.leakage import leakage_table, with_panel
 from gazeleak.audit.statistics.panel_rows import (
     ALL_METRICS,
@@ -21,6 +22,8 @@ from gazeleak.audit.statistics.variant_rates import comparison_table, mean_of_tr
 from gazeleak.audit.statistics.verification import COLUMNS, CURVE_COLUMNS, verify
 from gazeleak.audit.verdict import check_budget, check_judgeable, judge
 from gazeleak.audit.windows import sum_windows
+from gazeleak.config.attackers import HIGHEST
+from gazeleak.config.protocols import is_rotated
 from gazeleak.config.schema.audit import Statistics
 from gazeleak.config.schema.controls import Verification
 from gazeleak.config.surfaces import derived_from
@@ -30,7 +33,11 @@ from gazeleak.io.results import caveats, write_csv
 
 
 def measure_leakage(
-    job: Job, statistics: Statistics, study: str = "lensless", variants: list[str] | None = None
+    job: Job,
+    statistics: Statistics,
+    study: str = "lensless",
+    variants: list[str] | None = None,
+    repeats: Sequence[str] = (),
 ) -> None:
     """Write leakage.csv, or another table with its columns, from stored scores."""
     paths, panels = job.all_inputs("scores"), job.all_inputs("panels")
@@ -49,20 +56,46 @@ def measure_leakage(
         if window == 1 or not (scores.reason or scores.metadata["protocol"] == "tiles")
     )
     rows = list(_panel_rows(study, panels, paths, statistics))
+    for name in repeats:
+        again = _panel_rows(study, job.all_inputs(f"repeat:{name}"), [], statistics)
+        rows += [
+            row | {"variant": name.removeprefix("_")}
+            for row in again
+            if row["attacker"] == HIGHEST and is_rotated(row["protocol"])
+        ]
     write_csv(job.output("table"), with_panel(leakage_table(windowed, statistics), rows))
+
+
+def measure_curves(job: Job, statistics: Statistics, study: str) -> None:
+    """Write curves.csv: each surface's highest attack against how much is seen at once."""
+    rows = [
+        row
+        for surface, stored in _by_surface(study, job.all_inputs("panels"), [])
+        for row in curves.observed_rows(stored, surface, statistics)
+    ]
+    write_csv(job.output("table"), pd.DataFrame(rows, columns=curves.COLUMNS))
+
+
+def _by_surface(
+    study: str, panels: list[Path], others: list[Path]
+) -> Iterator[tuple[str, list[Scores]]]:
+    """For each of the panels' files: its surface, and every attack that counts against that."""
+    keys = {path: read_metadata(path) for path in [*panels, *others]}
+    for surface, protocol in ((keys[path]["surface"], keys[path]["protocol"]) for path in panels):
+        wanted = [(read, protocol) for read in derived_from(study, surface)]
+        paths = (
+            p
+            for each in wanted
+            for p, key in keys.items()
+            if (key["surface"], key["protocol"]) == each
+        )
+        yield surface, list(map(read_scores, paths))
 
 
 def _panel_rows(
     study: str, panels: list[Path], others: list[Path], settings: Statistics
 ) -> Iterator[dict[str, Any]]:
-    keys = {path: read_metadata(path) for path in [*panels, *others]}
-    for surface, protocol in ((keys[path]["surface"], keys[path]["protocol"]) for path in panels):
-        stored = [
-            read_scores(path)
-            for read in derived_from(study, surface)
-            for path, key in keys.items()
-            if (key["surface"], key["protocol"]) == (read, protocol)
-        ]
+    for surface, stored in _by_surface(study, panels, others):
         for window in windows_of(stored, surface):
             yield from panel_rows(gather(stored, surface, window, ALL_METRICS), settings)
 
@@ -96,7 +129,11 @@ def judge_budget(
 
 
 def compare_variants(
-    job: Job, statistics: Statistics, variants: list[tuple[str, str]], mean: str | None
+    job: Job,
+    statistics: Statistics,
+    variants: list[tuple[str, str]],
+    mean: str | None,
+    study: str = "lensless",
 ) -> None:
     """Write one table of variants beside the main run."""
     changes = dict(variants)
@@ -109,7 +146,7 @@ def compare_variants(
         name: [read_scores(path, name) for path in job.all_inputs(f"panels:{name}")]
         for name in changes
     }
-    table = comparison_table(attacks, panels, errors, statistics)
+    table = comparison_table(attacks, panels, errors, statistics, study)
     write_csv(job.output("table"), table.assign(changes=table["variant"].map(changes)))
 
 

@@ -1,20 +1,36 @@
 """What one attack's scores say beyond its rate: other ranks, smaller galleries, each person."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import gammaln
 
 from gazeleak.arrays import FloatArray
 from gazeleak.audit.scores import Scores
+from gazeleak.audit.statistics.highest import Rate, highest
 from gazeleak.audit.statistics.intervals import over_people
 from gazeleak.audit.statistics.leakage import CAVEATS, KEY
 from gazeleak.audit.statistics.metrics import rank_counts
+from gazeleak.audit.statistics.panel_rows import gather, windows_of
+from gazeleak.audit.statistics.projection import MOST_TIMES, project
+from gazeleak.config.attackers import HIGHEST
 from gazeleak.config.schema.audit import Statistics
 
 MOST_POINTS = 20
-COLUMNS = [*KEY[:-1], "curve", "x", "value", "low", "high", "chance", *CAVEATS]
+COLUMNS = [
+    *KEY[:-1],
+    "curve",
+    "x",
+    "value",
+    "low",
+    "high",
+    "chance",
+    *CAVEATS,
+    "seconds",
+    "n_people",
+]
 
 
 def wins_among(count: int, size: int) -> FloatArray:
@@ -57,3 +73,61 @@ def curves_of(
     for place, person in enumerate(np.argsort(-shares[:, 0], kind="stable"), start=1):
         row = {"curve": "person", "x": place, "value": shares[person, 0], "chance": commonest[0]}
         yield {**about, **row, "person": about["classes"][person]}
+
+
+def projected_rows(
+    shares: FloatArray,
+    weights: FloatArray,
+    about: Mapping[str, Any],
+    population: int,
+    settings: Statistics,
+) -> Iterator[dict[str, Any]]:
+    """The curve `projected`, from this gallery's size up to `population`, or as far as is allowed.
+
+    A smaller population needs no model, and gets its one exact point.
+    """
+    count = len(weights)
+    if population <= count:
+        sizes, rates = [population], np.clip(shares @ wins_among(count, population), 0, 1)
+        figures = np.array([[rates @ weights, *over_people(rates, weights, settings)]])
+    else:
+        largest = min(population, MOST_TIMES * count)
+        sizes = np.unique(np.geomspace(count, largest, MOST_POINTS).round()).astype(int).tolist()
+        figures = project(shares, weights, about["n_evaluated"], sizes, settings)
+    for size, (value, low, high) in zip(sizes, figures.tolist(), strict=True):
+        point = {"value": min(max(value, low), high), "low": low, "high": high, "chance": 1 / size}
+        yield {**about, "curve": "projected", "x": size, "n_people": count, **point}
+
+
+def observed_rows(
+    stored: Sequence[Scores], surface: str, settings: Statistics
+) -> Iterator[dict[str, Any]]:
+    """The curve `observed`: the highest attack on x samples at once, under one rotated protocol.
+
+    `stored` is as `gather` takes it. At a window that nobody asked for, the attackers of single
+    samples add up their scores, and those of whole windows do not run.
+    """
+    own = stored[0].metadata
+    if "seconds_each" not in own:
+        return
+    by_size = {
+        window["size"]: list(map(Rate.of, gather(stored, surface, window)))
+        for window in windows_of(stored, surface)
+    }
+    for about in (scores.metadata for scores in stored):
+        for window in about.get("longer", []):
+            counts = np.array(window["counts"])
+            shares = counts / counts.sum()
+            by_size.setdefault(window["size"], []).extend(
+                Rate(
+                    {"attacker": name, "chance": shares.max()},
+                    pd.DataFrame({"value": hits / counts, "weight": shares}),
+                )
+                for name, hits in window["hits"].items()
+            )
+    for size, rates in sorted(by_size.items()):
+        top, seconds = highest(rates, settings), size * (own["seconds_each"] or np.nan)
+        point = {"attacker": HIGHEST, "window": size, "curve": "observed", "x": size}
+        figures = {"value": top.best.value, "low": top.low, "high": top.high, "seconds": seconds}
+        figures["n_people"] = len(own["classes"])
+        yield {**own, **point, **figures, "chance": top.best.about["chance"]}

@@ -41,10 +41,17 @@ class Rate:
     def among(self, people: Collection[int]) -> "Rate":
         return Rate(self.about, self.people[self.people.index.isin(people)])
 
-    def interval(self, settings: Statistics, tried: int = 1) -> tuple[float, float]:
-        """Its low end allows for this being the luckiest of `tried` attacks."""
+    def interval(
+        self, settings: Statistics, tried: int = 1, chosen_from: int = 1
+    ) -> tuple[float, float]:
+        """The interval. Its low end allows for this being the luckiest of `tried` attacks.
+
+        Its high end allows for the defence being the luckiest of `chosen_from` settings.
+        """
         values, weights = (self.people[column].to_numpy() for column in ("value", "weight"))
-        return over_people(values, weights, settings, low_tail=TAIL / tried)
+        return over_people(
+            values, weights, settings, low_tail=TAIL / tried, high_tail=TAIL / chosen_from
+        )
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,7 @@ class Highest:
     low: float
     high: float
     tried: int
+    chosen_from: int = 1
 
 
 def best_of(rates: Sequence[Rate]) -> Rate:
@@ -62,8 +70,8 @@ def best_of(rates: Sequence[Rate]) -> Rate:
     return max(rates, key=lambda rate: round(rate.value, 7))
 
 
-def highest(rates: Sequence[Rate], settings: Statistics) -> Highest:
+def highest(rates: Sequence[Rate], settings: Statistics, chosen_from: int = 1) -> Highest:
     """`strongest` repeats another attack, and so is no further try."""
     tried = sum(rate.about["attacker"] != STRONGEST for rate in rates)
-    lows, highs = zip(*(rate.interval(settings, tried) for rate in rates), strict=True)
-    return Highest(best_of(rates), max(lows), max(highs), tried)
+    lows, highs = zip(*(rate.interval(settings, tried, chosen_from) for rate in rates), strict=True)
+    return Highest(best_of(rates), max(lows), max(highs), tried, chosen_from)

@@ -8,6 +8,7 @@ from scipy.special import gammaln, softmax, stdtrit
 
 from gazeleak import draws
 from gazeleak.arrays import FloatArray, IntArray
+from gazeleak.audit.statistics.ordering import ranks_by, ranks_by_confusions
 from gazeleak.config.schema.audit import Statistics
 
 TAIL = 0.025
@@ -21,6 +22,7 @@ def over_people(
     settings: Statistics,
     limits: tuple[float, float] = (0.0, 1.0),
     low_tail: float = TAIL,
+    high_tail: float = TAIL,
 ) -> tuple[float, float]:
     """A 95% interval for the weighted mean of a bounded score over people like these.
 
@@ -28,11 +30,14 @@ def over_people(
     for the low end and the upper limit for the high end. A plain bootstrap cannot allow for a kind
     of person that the gallery happens to lack, and so fails when nearly everyone is identified.
     """
+    if not settings.by_code:
+        order = np.argsort(ranks_by([weights, values]))
+        values, weights = values[order], weights[order]
     drawn = _exponentials(settings.seed, settings.draws, len(values) + 1)
     shares = np.append(weights, weights.mean())
     totals = drawn @ shares
     low = np.quantile(drawn @ (shares * np.append(values, limits[0])) / totals, low_tail)
-    high = np.quantile(drawn @ (shares * np.append(values, limits[1])) / totals, 1 - TAIL)
+    high = np.quantile(drawn @ (shares * np.append(values, limits[1])) / totals, 1 - high_tail)
     return float(np.clip(low, *limits)), float(np.clip(high, *limits))
 
 
@@ -89,6 +94,9 @@ def permutation_p(confusions: Sequence[FloatArray], settings: Statistics, paired
     counts twice for one person, since each side is both enrolled and evaluated. When two people
     swap with each other it counts twice for them as well, and in a free permutation it does not.
     """
+    if not settings.by_code:
+        order = np.argsort(ranks_by_confusions(confusions))
+        confusions = [confusion[np.ix_(order, order)] for confusion in confusions]
     observed = max(np.trace(confusion) for confusion in confusions)
     matched = 0
     for cells in _permutations(settings.seed, settings.draws, len(confusions[0]), paired):

@@ -77,7 +77,7 @@ def holm(p_values: pd.Series) -> pd.Series:
 def leakage_rows(
     scores: Scores, settings: Statistics, metrics: Iterable[str] = ALL_METRICS
 ) -> Iterator[dict[str, Any]]:
-    """Those of one surface, protocol and window."""
+    """The rows of one surface, protocol and window."""
     if scores.reason:
         return
     about = {

@@ -4,10 +4,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from gazeleak.audit.accepting import most_telling
 from gazeleak.audit.counting import LINKAGE, Counted, counted_attacks, is_counted
 from gazeleak.audit.scores import Scores
 from gazeleak.audit.statistics.highest import Rate, highest
-from gazeleak.audit.statistics.intervals import permutation_p
+from gazeleak.audit.statistics.intervals import over_people, permutation_p
 from gazeleak.audit.statistics.leakage import summarise
 from gazeleak.audit.statistics.metrics import METRICS
 from gazeleak.config.attackers import DERIVED, HIGHEST
@@ -63,6 +66,30 @@ def panel_rows(attacks: Sequence[Counted], settings: Statistics) -> Iterator[dic
         for reads, own in derived.items():
             yield highest_row(own, metric, settings) | {"attacker": DERIVED + reads}
         yield highest_row(attacks, metric, settings)
+    yield from _verification_rows(attacks, settings)
+
+
+def _verification_rows(
+    attacks: Sequence[Counted], settings: Statistics
+) -> Iterator[dict[str, Any]]:
+    """By whichever attack verifies best. Its interval takes the threshold as fixed."""
+    about = _about(attacks[0], "top1")
+    figures = [
+        figure | {"chosen": Rate.of(attack).name}
+        for attack in attacks
+        for figure in attack.about.get("verified", [])
+        if (figure["window"], figure["attacker"]) == (about["window"], attack.about["attacker"])
+    ]
+    for figure in most_telling(figures):
+        low, high = over_people(np.array(figure["value"]), np.array(figure["weight"]), settings)
+        yield {
+            **about,
+            **figure,
+            "attacker": HIGHEST,
+            "value": figure["mean"],
+            "low": low,
+            "high": high,
+        }
 
 
 def attack_rows(attack: Counted, settings: Statistics) -> Iterator[dict[str, Any]]:

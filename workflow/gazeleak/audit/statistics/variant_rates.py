@@ -27,13 +27,14 @@ def comparison_table(
     panels: Mapping[str, Sequence[Scores]],
     errors: Mapping[str, pd.DataFrame],
     settings: Statistics,
+    study: str = "lensless",
 ) -> pd.DataFrame:
     """The top-1 rows of leakage.csv, with each variant's gaze error and its gap to `main`.
 
     Of each variant's `panels`, it has the highest attacks under the rotated protocols.
     """
     done = [scores for scores in attacks if not scores.reason]
-    rows = list(_highest_rows(panels, settings))
+    rows = list(_highest_rows(panels, settings, study))
     table = leakage.with_panel(leakage.leakage_table(done, settings, ["top1"]), rows)
     key = ["surface", "variant", "attacker", "protocol"]
     gaps = pd.DataFrame([*_differences(done, settings), *rows], columns=[*key, *DIFFERENCE])
@@ -48,7 +49,7 @@ def comparison_table(
 
 
 def _highest_rows(
-    panels: Mapping[str, Sequence[Scores]], settings: Statistics
+    panels: Mapping[str, Sequence[Scores]], settings: Statistics, study: str
 ) -> Iterator[dict[str, Any]]:
     """`main` comes first. A gap to it is between each side's best attack, paired by person."""
     main: dict[tuple[str, str, str], Rate] = {}
@@ -57,7 +58,7 @@ def _highest_rows(
             surface, protocol = scores.metadata["surface"], scores.metadata["protocol"]
             if scores.reason or not is_rotated(protocol):
                 continue
-            read = [(name, protocol) for name in derived_from("lensless", surface)]
+            read = [(name, protocol) for name in derived_from(study, surface)]
             own = [s for s in stored if (s.metadata["surface"], s.metadata["protocol"]) in read]
             found = gather(own, surface, windows_of(own, surface)[0])
             row, best = highest_row(found, "top1", settings), best_of(list(map(Rate.of, found)))

@@ -4,7 +4,7 @@ A threshold is set on some gallery people and tried on the others. Each group's 
 matched against that group's templates only.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,7 +43,7 @@ class Trials:
         return 1 - rejected / self.impostor.size, missed / len(self.genuine)
 
     def by_person(self, threshold: float) -> FloatArray:
-        """The same at one threshold, for each person's samples: (2, people)."""
+        """Each person's false accepts and false rejects at one threshold: (2, people)."""
         wrong = (self.impostor >= threshold).mean(axis=1), self.genuine < threshold
         return np.stack([np.bincount(self.people, kind) for kind in wrong]) / self.counts
 
@@ -52,9 +52,9 @@ class Trials:
         return np.bincount(self.people)
 
 
-def split_people(codes: Sequence[int], settings: Verification) -> dict[str, list[int]]:
-    """Both groups, or none if either would have fewer than two people."""
-    order = sorted(codes, key=lambda code: draws.digest(settings.seed, "verification", code))
+def split_people(keys: Mapping[int, int | str], settings: Verification) -> dict[str, list[int]]:
+    """Both groups, drawn from each code's key. There are none if either would be under two."""
+    order = sorted(keys, key=lambda code: draws.digest(settings.seed, "verification", keys[code]))
     count = round(settings.calibration_share * len(order))
     groups = {"calibration": sorted(order[:count]), "evaluation": sorted(order[count:])}
     return groups if min(map(len, groups.values())) >= 2 else {}
@@ -87,7 +87,7 @@ def verify(
     scores: Scores, settings: Verification, statistics: Statistics
 ) -> Iterator[tuple[list[dict[str, Any]], list[dict[str, Any]]]]:
     """For each group: its rows of error rates, and the points of its DET curve."""
-    groups = {} if scores.reason else split_people(scores.metadata["classes"], settings)
+    groups = {} if scores.reason else split_people(_keys(scores, statistics), settings)
     trials = {name: trials_of(scores.evaluation(ATTACKER), codes) for name, codes in groups.items()}
     for name, group in trials.items():
         calibrated, _ = equal_error(trials["calibration"])
@@ -103,6 +103,15 @@ def verify(
             [{**about, "threshold": calibrated, **row} for row in rows],
             [about | point for point in _curve(group)],
         )
+
+
+def _keys(scores: Scores, statistics: Statistics) -> dict[int, int | str]:
+    """By code, what tells a person from the others however they are numbered: their best score."""
+    if statistics.by_code:
+        return {code: code for code in scores.metadata["classes"]}
+    own = scores.evaluation(ATTACKER)
+    genuine, people = own.values[np.arange(len(own.rows)), own.true_columns], own.rows["person"]
+    return {code: f"{genuine[people == code].max():.4g}" for code in scores.metadata["classes"]}
 
 
 def _rate(trials: Trials, by_person: FloatArray, statistics: Statistics) -> dict[str, float]:

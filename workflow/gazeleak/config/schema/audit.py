@@ -80,3 +80,5 @@ class Statistics(Section):
     margin: Fraction
     windows: Distinct[Window]
     false_alarms: Fraction
+    # Archives without secret pseudonyms made their draws in the order of people's codes.
+    by_code: bool = Field(default=False, exclude=True)

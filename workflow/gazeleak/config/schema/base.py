@@ -81,3 +81,20 @@ class Source(Section):
         if self.source != "synthetic" and not self.path:
             raise ValueError(f"the source '{self.source}' needs a path")
         return self
+
+
+class OwnSurface(Section):
+    """The defaults file cannot know these by name, so their keys have defaults here."""
+
+    table: str | None = None
+    model: Annotated[str, Field(pattern=r"^\w[\w.]*:\w+$")] | None = None
+    join: Annotated[Distinct[str], Field(min_length=2)] | None = None
+    files: list[str] = Field(default_factory=list)
+    columns: list[str] = Field(default_factory=list)
+    categorical: bool | list[str] = False
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if [self.table, self.model, self.join].count(None) != 2:
+            raise ValueError("a surface needs just one of table, model and join")
+        return self

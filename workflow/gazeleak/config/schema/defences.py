@@ -17,6 +17,7 @@ from gazeleak.config.schema.base import (
     Window,
 )
 from gazeleak.config.schema.controls import Attacker, FixedProtocol
+from gazeleak.config.surfaces import LENSLESS
 
 T = TypeVar("T")
 Strengths = Annotated[
@@ -31,18 +32,18 @@ KINDS: dict[str, Any] = {
 }
 
 
-def _strengths(name: str, only: str | None = None) -> type[Section]:
+def _strengths(name: str, *surfaces: str) -> type[Section]:
     """A key for each defence in the catalogue. One that the defaults file lacks is off."""
     keys: dict[str, Any] = {
         key_of(defence): (KINDS[info.strengths], [])
         for defence, info in DEFENCES.items()
-        if only in (None, info.surface)
+        if info.surface in surfaces
     }
     return create_model(name, __base__=Section, **keys)
 
 
-LenslessDefences = _strengths("LenslessDefences")
-TraceDefences = _strengths("TraceDefences", only="gaze")
+LenslessDefences = _strengths("LenslessDefences", *LENSLESS)
+TraceDefences = _strengths("TraceDefences", "gaze", "raw")
 
 
 class OwnDefence(Section):

@@ -13,6 +13,7 @@ from gazeleak.config.schema.base import (
     Natural,
     NonNegative,
     Number,
+    OwnSurface,
     Positive,
     Schedule,
     Section,
@@ -67,27 +68,13 @@ class Optics(Psf):
 
 
 class Reconstruction(Section):
-    method: Literal["wiener", "iterative"]
+    method: Literal["auto", "learned", "wiener", "iterative"]
     smoothness: Positive
     iterations: Count
 
 
-class OwnSurface(Section):
-    """The defaults file cannot know these by name, so their keys have defaults here."""
-
-    table: str | None = None
-    model: Annotated[str, Field(pattern=r"^\w[\w.]*:\w+$")] | None = None
-    join: Annotated[Distinct[str], Field(min_length=2)] | None = None
+class OwnFrameSurface(OwnSurface):
     reads: Literal["crops", "measurements"] = "measurements"
-    files: list[str] = Field(default_factory=list)
-    columns: list[str] = Field(default_factory=list)
-    categorical: bool | list[str] = False
-
-    @model_validator(mode="after")
-    def _has_one_source(self) -> Self:
-        if [self.table, self.model, self.join].count(None) != 2:
-            raise ValueError("a surface needs just one of table, model and join")
-        return self
 
 
 class Resizing(Section):
@@ -98,25 +85,42 @@ class Resizing(Section):
 class Tensors(Resizing):
     probe_size: Annotated[Whole, Field(ge=2, le=64)]
     encoder_size: Side
+    encoder_input: Literal["auto", "reconstruction", "measurement"]
+
+
+class EncoderSchedule(Section):
+    """A `Schedule` whose epochs may follow the number of training frames."""
+
+    epochs: Auto | Count
+    batch_size: Annotated[Whole, Field(ge=2)]
+    learning_rate: Positive
+    weight_decay: NonNegative
+
+
+class Repeats(Section):
+    encoders: Annotated[Count, Field(le=100)]
+    splits: Annotated[Count, Field(le=100)]
 
 
 class Mae(Section):
     backbone: Backbone
+    stem: Literal["convolutions", "patches"]
+    pretrained: Annotated[str, Field(min_length=1)] | None
     patch_size: Count
     depth: Count
     mask_ratio: Fraction
     decoder_width: Annotated[Whole, Field(ge=32, multiple_of=32)]
     decoder_depth: Count
     seed: Natural
-    pretrain: Schedule
-    finetune: Schedule
+    pretrain: EncoderSchedule
+    finetune: EncoderSchedule
 
 
 class Gspl(Section):
     width: Count
     channels: Annotated[list[Count], Field(min_length=1)]
     seed: Natural
-    train: Schedule
+    train: EncoderSchedule
 
 
 class Bottleneck(Section):
@@ -155,8 +159,9 @@ class Lensless(Section):
     mae: Mae
     gspl: Gspl
     bottleneck: Bottleneck
+    repeats: Repeats
     gaze_split: GazeSplit
-    surfaces: dict[str, OwnSurface]
+    surfaces: dict[str, OwnFrameSurface]
     audit: LenslessAudit
     controls: Controls
     variants: dict[str, dict[str, Any]]  # each is checked once it is laid over the rest
@@ -164,7 +169,7 @@ class Lensless(Section):
     @model_validator(mode="after")
     def _patches_tile_the_input(self) -> Self:
         side, rest = divmod(self.tensors.encoder_size, self.mae.patch_size)
-        if rest or side < 2:
+        if (rest or side < 2) and not self.mae.pretrained:
             raise ValueError(
                 f"tensors.encoder_size ({self.tensors.encoder_size}) must be two or more whole "
                 f"times mae.patch_size ({self.mae.patch_size})"

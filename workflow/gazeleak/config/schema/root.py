@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from gazeleak.config.schema.audit import Attackers, Statistics
-from gazeleak.config.schema.base import Count, Fraction, Positive, Section, Window
+from gazeleak.config.schema.base import Count, Fraction, Number, Positive, Section, Window
 from gazeleak.config.schema.controls import FixedProtocol
 from gazeleak.config.schema.defences import Defences
 from gazeleak.config.schema.lensless import Lensless
@@ -43,6 +43,9 @@ class Budget(Section):
 
 class Archive(Section):
     example_figures: bool
+    title: str | None
+    creators: list[str]
+    license: str | None
 
 
 class OwnFigure(Section):
@@ -50,7 +53,13 @@ class OwnFigure(Section):
     caption: str = ""
 
 
-class Report(Section):
+class Look(Section):
+    font: str
+    font_size: Annotated[Number, Field(ge=5, le=20)]
+    width: Annotated[Number, Field(ge=3, le=20)]
+
+
+class Report(Look):
     figures: dict[str, OwnFigure]  # by title
 
 

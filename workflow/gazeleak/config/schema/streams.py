@@ -1,6 +1,6 @@
 """Settings of the streams study."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -14,6 +14,7 @@ from gazeleak.config.schema.base import (
     Fraction,
     Natural,
     NonNegative,
+    OwnSurface,
     Positive,
     Section,
     Source,
@@ -156,6 +157,7 @@ class StreamsAudit(Section):
 
 class Streams(Section):
     enabled: Auto | bool
+    shards: Auto | Annotated[Whole, Field(ge=1, le=1000)]
     recordings: Recordings
     synthetic: SyntheticStreams
     format: StreamFormat
@@ -165,4 +167,6 @@ class Streams(Section):
     engineered: Engineered
     heatmap: Heatmap
     encoders: Encoders
+    surfaces: dict[str, OwnSurface]
     audit: StreamsAudit
+    variants: dict[str, dict[str, Any]]  # each is checked once it is laid over the rest

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +17,15 @@ from gazeleak.io.errors import UnsupportedError
 from gazeleak.io.images import to_grey
 from gazeleak.io.progress import progress
 from gazeleak.lensless.optics.camera import Camera
+from gazeleak.lensless.optics.inverse import Inverse, KeyedInverses
+from gazeleak.lensless.optics.inverse_training import TrainingEyes
 from gazeleak.lensless.optics.masks import spots
 from gazeleak.lensless.optics.reconstruction import Reconstructor
 from gazeleak.lensless.optics.resampling import resize
 from gazeleak.lensless.samples import read_frames
 from gazeleak.lensless.surfaces.preprocess import IMAGENET_MEAN, IMAGENET_SD, to_tensor
+
+Recover = Callable[[FloatArray], FloatArray]  # from a measurement to its grey scene
 
 KEY_SPOTS = 30
 KEYED_BY = {
@@ -44,6 +48,8 @@ class Bench:
     resizing: Resizing
     reconstruction: Reconstruction
     seed: int  # of masks and keys
+    inverse: Inverse | None = None  # with `eyes`, if the method is the learned one
+    eyes: TrainingEyes | None = None
 
 
 def measure(
@@ -51,17 +57,15 @@ def measure(
 ) -> tuple[FloatArray, FloatArray]:
     """Each sample as the surface `lensless`, and as `reconstruction` with its own PSF.
 
-    Whoever lacks the key reconstructs with the PSF that it was mixed into.
     Under the control, each sample shows the eye of another, so that only its key is its own.
     """
-    noise = min(1.0, float(np.hypot(bench.noise, strength * (defence == "sensor_noise"))))
-    keys, psf_of = _keys(samples, defence), _psfs(bench, defence, strength)
+    keys, sensor = _keys(samples, defence), _Sensor(bench, defence, strength)
+    recoverer = _recoverer(sensor, knows_key)
 
     @lru_cache(maxsize=1 if defence != CONTROL else None)
-    def optics(key: str) -> tuple[Camera, Reconstructor]:
-        psf = psf_of(key)
-        scene = Reconstructor(psf if knows_key else bench.psf, bench.sensor, bench.reconstruction)
-        return Camera(psf, bench.sensor, noise), scene
+    def optics(key: str) -> tuple[Camera, Recover]:
+        camera = sensor.camera(key)
+        return camera, recoverer(camera)
 
     ids, rows = samples["sample_id"].tolist(), np.arange(len(samples))
     if defence == CONTROL:
@@ -71,25 +75,62 @@ def measure(
     frames = progress(read_frames(samples, bench.root), f"{defence} {strength:g}", len(ids))
     for row, frame in zip(rows, frames, strict=True):
         camera, scene = optics(keys[row])
-        light = camera.measure(to_grey(frame), draws.generator(bench.noise_seed, "noise", ids[row]))
-        if defence == "sensor_binning":
-            height, width = (max(1, round(side / 2**strength)) for side in camera.shape)
-            light = resize(light, height, width)
-        light = resize(camera.levels.decode(camera.levels.encode(light)), *camera.shape)
+        rng = draws.generator(bench.noise_seed, "noise", ids[row])
+        light = sensor.read(camera, to_grey(frame), rng)
         measured[row] = to_tensor(light, bench.size, bench.resizing).ravel()
         scenes[row] = to_tensor(scene(light), bench.size, bench.resizing)[0].ravel()
     return measured, scenes
 
 
+class _Sensor:
+    """The cameras of one defence at one strength."""
+
+    def __init__(self, bench: Bench, defence: str, strength: float) -> None:
+        self.bench, self.defence, self.strength = bench, defence, strength
+        self.noise = min(1.0, float(np.hypot(bench.noise, strength * (defence == "sensor_noise"))))
+        self._psf_of = _psfs(bench, defence, strength)
+
+    def camera(self, key: str) -> Camera:
+        return Camera(self._psf_of(key), self.bench.sensor, self.noise)
+
+    def read(self, camera: Camera, crop: FloatArray, rng: np.random.Generator) -> FloatArray:
+        light = camera.measure(crop, rng)
+        if self.defence == "sensor_binning":
+            height, width = (max(1, round(side / 2**self.strength)) for side in camera.shape)
+            light = resize(light, height, width)
+        return resize(camera.levels.decode(camera.levels.encode(light)), *camera.shape)
+
+
+def _recoverer(sensor: _Sensor, knows_key: bool) -> Callable[[Camera], Recover]:
+    """How an attacker recovers the eyes that a camera took.
+
+    Without the key, a solver takes the PSF that the key was mixed into. The learned inverse is then
+    fitted through keys of the attacker's own drawing, and so learns what holds for any key.
+    """
+    bench, usual = sensor.bench, sensor.camera(draws.digest())
+    inverse, eyes = bench.inverse, bench.eyes
+    if inverse is None or eyes is None:
+        return lambda camera: Reconstructor(
+            camera.psf if knows_key else bench.psf, bench.sensor, bench.reconstruction
+        )
+    if not sensor.strength or sensor.defence == CONTROL:
+        learned = inverse
+    elif not knows_key:
+        learned = eyes.learn(
+            lambda crop, rng: sensor.read(sensor.camera(f"guess {rng.random()}"), crop, rng)
+        )
+    elif key_of(sensor.defence) in KEYED_BY:
+        return KeyedInverses(inverse, usual).of
+    else:
+        learned = eyes.learn(partial(sensor.read, usual))
+    return lambda _: learned
+
+
 def reconstruct(
-    tensors: FloatArray,
-    psf: FloatArray,
-    sensor: tuple[int, int],
-    settings: Reconstruction,
-    resizing: Resizing,
+    tensors: FloatArray, scene: Recover, sensor: tuple[int, int], resizing: Resizing
 ) -> FloatArray:
     """From rows of the surface `lensless`, which are enlarged to the sensor's size again."""
-    size, scene = math.isqrt(tensors.shape[1] // 3), Reconstructor(psf, sensor, settings)
+    size = math.isqrt(tensors.shape[1] // 3)
     lights = (row.reshape(3, size, size) * IMAGENET_SD + IMAGENET_MEAN for row in tensors)
     shape = sensor[1], sensor[0]
     return np.stack(

@@ -22,6 +22,7 @@ from gazeleak.lensless.defences.defended_optics import Bench, measure
 from gazeleak.lensless.defences.defended_surfaces import Defended, read_gaze
 from gazeleak.lensless.models.gaze_error import errors_by_person
 from gazeleak.lensless.optics.camera import read_optics
+from gazeleak.lensless.optics.inverse_training import TrainingEyes, read_inverse
 
 READS = ["lensless", "reconstruction"]
 
@@ -50,6 +51,9 @@ def _start(job: Job, sweeper: Sweeper, optics: Optics) -> Callable[[str, float],
     (psf, sensor), protocols = read_optics(job.input("psf")), sweeper.protocols
     shared = {key: value for key, value in optics if key != "captured"}
     bench = Bench(psf=psf, sensor=sensor, seed=sweeper.settings.seed, **shared)
+    if is_learned := optics.reconstruction.method == "learned":
+        eyes = TrainingEyes.of(samples, optics.root)
+        bench = replace(bench, inverse=read_inverse(job.all_inputs("inverse")), eyes=eyes)
 
     def attack(reads: str, ids: pd.Series, values: FloatArray) -> Attacked:
         target = Target(replace(clean[reads], ids=pd.Index(ids), values=values))
@@ -74,7 +78,8 @@ def _start(job: Job, sweeper: Sweeper, optics: Optics) -> Callable[[str, float],
         if name != CONTROL and (name not in KEYS or not strength):
             return made
         scores = {protocol: _without_psf(parts) for protocol, parts in made.scores.items()}
-        if name in KEYS and strength < 1:  # some light still passes the mask that everyone knows
+        # A solver needs some light to pass the mask that everyone knows.
+        if name in KEYS and (is_learned or strength < 1):
             _, scenes = measure(sweeper.attacked, bench, name, strength, knows_key=False)
             scores = merged([scores, attack(READS[1], ids, scenes)])
         return replace(made, scores=scores)

@@ -25,6 +25,8 @@ from gazeleak.lensless.defences.defended_surfaces import Undefended, filtered, r
 from gazeleak.lensless.models.encoders import Recipe
 from gazeleak.lensless.models.gaze_error import errors_by_person
 from gazeleak.lensless.optics.camera import read_optics
+from gazeleak.lensless.optics.inverse_training import read_inverse
+from gazeleak.lensless.optics.reconstruction import Reconstructor
 from gazeleak.lensless.samples import training_rows
 
 SCENE = "reconstruction"
@@ -49,6 +51,7 @@ def sweep_surface(job: Job, settings: SurfaceSweep) -> None:
 def _start(job: Job, sweeper: Sweeper, settings: SurfaceSweep) -> Callable[[str, float], Point]:
     reads, clean = settings.surface, read_surface(job.input("surface"))
     scenes = {SCENE: read_surface(job.input(SCENE))} if "psf" in job.inputs else {}
+    scenes = {name: scene for name, scene in scenes.items() if not scene.reason}
     attackers = sweeper.enrol({name: Target(s) for name, s in {reads: clean, **scenes}.items()})
     samples = rows_in(sweeper.samples, clean)
 
@@ -118,8 +121,9 @@ def _scene(
         return None if stored.reason else stored
     if measured is None or settings.reconstructing is None:
         return None
-    optics = read_optics(job.input("psf"))
-    values = reconstruct(measured.take(clean.ids), *optics, *settings.reconstructing)
+    (psf, sensor), (method, resizing) = read_optics(job.input("psf")), settings.reconstructing
+    scene = read_inverse(job.all_inputs("inverse")) or Reconstructor(psf, sensor, method)
+    values = reconstruct(measured.take(clean.ids), scene, sensor, resizing)
     return replace(clean, values=values)
 
 

@@ -1,19 +1,22 @@
 """The jobs that pick the few gallery frames that figures show, by a seeded draw."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from gazeleak import angles, draws
+from gazeleak.arrays import FloatArray
 from gazeleak.config.schema.lensless import GazeSplit, Reconstruction
 from gazeleak.io.images import to_grey
 from gazeleak.io.jobs import Job
-from gazeleak.io.parquet import read_frame
+from gazeleak.io.parquet import read_frame, read_metadata
 from gazeleak.io.results import caveats
 from gazeleak.io.surface_files import read_surface
 from gazeleak.io.tensors import read_bundle, write_bundle
 from gazeleak.lensless.optics.camera import Camera, read_optics
+from gazeleak.lensless.optics.inverse_training import read_inverse
 from gazeleak.lensless.optics.reconstruction import Reconstructor
 from gazeleak.lensless.optics.resampling import resize
 from gazeleak.lensless.samples import read_frames
@@ -44,16 +47,25 @@ def pick_optics_examples(
     write_bundle(job.output("examples"), arrays, {**caveats(about), **how})
 
 
-def pick_reconstructions(job: Job, reconstruction: Reconstruction, reason: str | None) -> None:
-    """Store both reconstructions of the example frames."""
+def pick_reconstructions(job: Job, reconstruction: Reconstruction, knows_psf: bool) -> None:
+    """Store the example frames as each method that the data allow recovers them."""
     examples, details = read_bundle(job.input("examples"))
-    measurements, arrays = examples["measurements"], {}
-    if not reason:
+    measurements, inverse = examples["measurements"], read_inverse(job.all_inputs("inverse"))
+    methods: dict[str, Callable[[FloatArray], FloatArray]] = {"learned": inverse} if inverse else {}
+    if knows_psf:
         sensor = measurements.shape[3], measurements.shape[2]
-        scene = Reconstructor(examples["psf"], sensor, reconstruction)
-        for method in (scene.wiener, scene.iterative):
-            arrays[method.__name__] = np.stack([method(m) for m in measurements])
+        solver = Reconstructor(examples["psf"], sensor, reconstruction)
+        methods |= {"wiener": solver.wiener, "iterative": solver.iterative}
+    arrays = {name: np.stack(list(map(method, measurements))) for name, method in methods.items()}
+    reason = None if arrays else "the measurements were captured, and their PSF is not given"
     write_bundle(job.output("examples"), arrays, {**details, "reason": reason})
+
+
+def pick_psfs(job: Job, variants: list[str]) -> None:
+    """Store the PSFs of the main run and of the variants that change its optics."""
+    psfs = (read_optics(path)[0] for path in job.all_inputs("psfs"))
+    about = {**caveats(read_metadata(job.input("samples"))), "variants": variants}
+    write_bundle(job.output("examples"), dict(zip(variants, psfs, strict=True)), about)
 
 
 def pick_gaze_examples(job: Job, grid: GazeSplit) -> None:

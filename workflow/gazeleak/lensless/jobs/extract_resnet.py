@@ -5,7 +5,6 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import timm
 import torch
 from safetensors.torch import load_file
 from torch import nn
@@ -18,6 +17,7 @@ from gazeleak.io.jobs import Job
 from gazeleak.io.parquet import read_frame
 from gazeleak.io.surface_files import in_batches, write_skipped, write_surface
 from gazeleak.lensless.models import resnet_weights
+from gazeleak.lensless.models.timm_import import import_timm
 from gazeleak.lensless.surfaces.pictures import pictures
 from gazeleak.lensless.surfaces.preprocess import to_tensor
 from gazeleak.training.device import choose_device
@@ -59,8 +59,8 @@ def extract_resnet(
 
 
 def load_resnet(weights: Path) -> nn.Module:
-    """Its output is the 512 pooled values before the classifier."""
-    model = timm.create_model("resnet18", pretrained=False, num_classes=0)
+    """The network's output is the 512 pooled values before the classifier."""
+    model: nn.Module = import_timm().create_model("resnet18", pretrained=False, num_classes=0)
     state = {name: value for name, value in load_file(weights).items() if name[:3] != "fc."}
     model.load_state_dict(state)
     return model.eval()

@@ -10,6 +10,7 @@ from gazeleak.io.parquet import read_rows
 from gazeleak.io.progress import progress
 from gazeleak.io.tensors import write_rows
 from gazeleak.lensless.optics.camera import Camera, read_optics
+from gazeleak.lensless.optics.inverse_training import read_inverse
 from gazeleak.lensless.optics.measuring import captured_frames, measure_frames
 from gazeleak.lensless.surfaces.pictures import pictures
 from gazeleak.lensless.surfaces.preprocess import to_tensor
@@ -40,8 +41,10 @@ def simulate(
 
 
 def preprocess(job: Job, size: int, resizing: Resizing, root: Path, noise: float) -> None:
-    """Turn one shard of crops, or of measurements, into tensors."""
+    """Turn one shard of crops, measurements or recovered eyes into tensors."""
     shard = read_rows(job.input("samples"), job.shard_of).reset_index(drop=True)
     images = pictures(shard, len(shard), root, job.all_inputs("measurements"), noise)
+    if inverse := read_inverse(job.all_inputs("inverse")):
+        images = map(inverse, images)
     tensors = (to_tensor(image, size, resizing) for image in images)
     write_rows(job.shard_output("tensors"), (len(shard), 3, size, size), tensors)

@@ -9,7 +9,7 @@ import numpy as np
 
 from gazeleak.arrays import Array, FloatArray
 from gazeleak.audit.background import attacked_samples
-from gazeleak.config.schema.lensless import GazeSplit, Reconstruction, Resizing
+from gazeleak.config.schema.lensless import GazeSplit, Resizing
 from gazeleak.config.surfaces import describe_surface
 from gazeleak.io.errors import bad_input
 from gazeleak.io.images import to_grey
@@ -27,7 +27,6 @@ from gazeleak.io.surface_files import (
 from gazeleak.io.tensors import Shards
 from gazeleak.lensless.optics.camera import Camera, read_optics
 from gazeleak.lensless.optics.measuring import measure_frames
-from gazeleak.lensless.optics.reconstruction import Reconstructor
 from gazeleak.lensless.optics.resampling import resize
 from gazeleak.lensless.samples import GAZE, NO_GAZE, labelled, read_frames
 from gazeleak.lensless.surfaces import gaze_split
@@ -65,26 +64,6 @@ def measure_gallery(
     camera = Camera(*read_optics(job.input("psf")), noise)
     pages = measure_frames(attacked, root, camera, noise_seed)
     values = (to_tensor(camera.levels.decode(p), size, resizing).ravel() for p in pages)
-    batches = in_batches(attacked["sample_id"], values)
-    write_surface(job.output("surface"), batches, surface)
-
-
-def reconstruct(
-    job: Job,
-    surface: dict[str, str],
-    reconstruction: Reconstruction,
-    size: int,
-    resizing: Resizing,
-    noise: float,
-) -> None:
-    """Store the gallery's and the background's reconstructions, preprocessed as their crops are."""
-    samples, _ = read_frame(job.input("samples"))
-    attacked = attacked_samples(samples)
-    scene = Reconstructor(*read_optics(job.input("psf")), reconstruction)
-    shards = job.all_inputs("measurements")
-    measured = pictures(attacked, len(samples), Path(), shards, noise)
-    # The three channels of a grey image's tensor say the same, so one is kept.
-    values = (to_tensor(scene(m), size, resizing)[0].ravel() for m in measured)
     batches = in_batches(attacked["sample_id"], values)
     write_surface(job.output("surface"), batches, surface)
 

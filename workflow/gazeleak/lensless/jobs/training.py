@@ -15,9 +15,14 @@ from gazeleak.io.surface_files import Batch, in_batches, read_surface, write_ski
 from gazeleak.io.tensors import Rows, Shards, read_bundle, write_bundle
 from gazeleak.lensless.models import encoders
 from gazeleak.lensless.models.encoders import load_model, run_model
-from gazeleak.lensless.samples import GAZE
+from gazeleak.lensless.samples import GAZE, rows_of
 from gazeleak.training.device import choose_device
 from gazeleak.training.resume import Checkpoint
+
+USUAL_FRAMES, LONGEST_STRETCH = (
+    4000,
+    5,
+)  # fewer frames get as many steps, in up to 5 times the epochs
 
 
 def train_encoder(
@@ -29,9 +34,17 @@ def train_encoder(
     seed: int,
     precision: str,
     device: str,
+    follows_data: bool,
 ) -> None:
-    """Train one phase of one encoder."""
+    """Train one phase of one encoder. If it `follows_data`, a small set gets more epochs."""
     samples, _ = read_frame(job.input("samples"))
+    if follows_data:
+        frames = max(len(rows_of(samples, "train", need_gaze=phase == "gaze")), 1)
+        stretch = min(max(USUAL_FRAMES / frames, 1), LONGEST_STRETCH)
+        schedule = schedule.model_copy(update={"epochs": round(schedule.epochs * stretch)})
+    start = next(map(read_bundle, job.all_inputs("pretrained", "fetched")), None)
+    if start and "fetched" in job.inputs:
+        architecture = {**architecture, **start[1]["architecture"]}
     path = job.output("model")
     checkpoint = Checkpoint(path.with_name(f".resume.{path.name}"), job.fingerprint)
     recipe = encoders.Recipe(
@@ -48,8 +61,8 @@ def train_encoder(
         if phase == "pretrain":
             weights, details = encoders.pretrain(recipe, inputs, samples)
         else:
-            start = read_bundle(job.input("pretrained"))[0] if "pretrained" in job.inputs else None
-            weights, details = encoders.train_gaze(recipe, inputs, samples, start)
+            body = start[0] if start else None
+            weights, details = encoders.train_gaze(recipe, inputs, samples, body)
     except UnsupportedError as reason:
         log.info("skipped: %s", reason)
         weights, details = {}, {"reason": str(reason)}

@@ -70,9 +70,9 @@ def start_gaze_model(
     rows, _ = training_rows(samples, need_gaze=True)
     torch.manual_seed(draws.integer_seed(recipe.seed, recipe.model))
     model = BUILDERS[recipe.model](inputs.shape[1:], recipe.architecture)
-    if pretrained is None:
+    if not under("standardise", pretrained or {}):
         model.standardise.fit(inputs, rows)
-    else:
+    if pretrained is not None:
         _load_body(model, pretrained)
     model.mean_gaze.copy_(torch.tensor(samples[GAZE].to_numpy()[rows].mean(axis=0)))
     return model.to(recipe.device)
@@ -124,7 +124,9 @@ def run_model(
 
 
 def _load_body(model: GazeModel, pretrained: Mapping[str, Array]) -> None:
-    load_weights(model.standardise, under("standardise", pretrained))
+    """A fetched backbone has seen no training people, and comes without their statistics."""
+    if statistics := under("standardise", pretrained):
+        load_weights(model.standardise, statistics)
     load_weights(model.body, under("body", pretrained))
 
 

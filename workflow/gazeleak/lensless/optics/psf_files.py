@@ -65,7 +65,7 @@ def doubts_about(stored: Array) -> list[str]:
 
 
 def _is_colour_mapped(stored: Array) -> bool:
-    """Its background is a strong colour, or its colours run along a well-known map."""
+    """Whether the background is a strong colour, or the colours follow a well-known map."""
     if stored.ndim != 3 or stored.dtype != np.uint8:
         return False
     pixels = stored.reshape(-1, 3)

@@ -62,7 +62,8 @@ def _contents(plan: Plan) -> tuple[list[str], list[dict[str, Any]]]:
             inputs = {name: _allowed(plan, paths) for name, paths in node.inputs.items()}
             for earlier in (each for paths in inputs.values() for each in paths):
                 visit(earlier)
-            described = {"job": job, "settings": node.job().settings}
+            links = {"links": pages(plan)} if job == "write_report" else {}
+            described = {"job": job, "settings": {**node.job().settings, **links}}
             steps[node] = described | {"inputs": inputs, "outputs": node.outputs}
 
     for page in pages(plan):
@@ -81,15 +82,16 @@ def _users_files(plan: Plan) -> dict[str, Sequence[Path]]:
         "defences": [path for defence in own for path in defences.own_files(defence)],
         "attackers": plan.attackers_files,
     }
-    if isinstance(main := plan.runs.get("lensless"), FramesRun):
-        runs = [main, *plan.variants(*main.settings.variants)]
-        files["surfaces"] = [
-            p for n in main.settings.surfaces for p in extraction.own_files(main, n)
-        ]
-        files["frames"] = list({path: None for run in runs for path in run.survey.files.paths})
-        files["psf"] = list({Path(run.settings.optics.psf): None for run in runs})
-    if isinstance(streams := plan.runs.get("streams"), StreamsRun):
-        files["recordings"] = streams.survey[0].paths
+    mains = [plan.runs[study] for study in plan.studies]
+    files["surfaces"] = [
+        p for m in mains for n in m.settings.surfaces for p in extraction.own_files(m, n)
+    ]
+    runs = [run for main in mains for run in (main, *plan.users_variants(main))]
+    if frames := [run for run in runs if isinstance(run, FramesRun)]:
+        files["frames"] = list({path: None for run in frames for path in run.survey.files.paths})
+        files["psf"] = list({Path(run.settings.optics.psf): None for run in frames})
+    surveys = (run.survey[0] for run in runs if isinstance(run, StreamsRun))
+    files["recordings"] = list({path: None for survey in surveys for path in survey.paths})
     return files
 
 

@@ -18,7 +18,7 @@ from gazeleak.config.surfaces import (
 from gazeleak.io.checksums import fingerprint
 from gazeleak.io.errors import bad_input
 from gazeleak.plan.costs import Cost
-from gazeleak.plan.runs import MAIN, FramesRun, StreamsRun, Study, study_of
+from gazeleak.plan.runs import StreamsRun, Study, study_of
 from gazeleak.plan.sweeps import judged_protocols
 from gazeleak.plan.task import Task, pick
 from gazeleak.plan.tasks.extraction import module_files
@@ -32,7 +32,7 @@ DENSENET_SECONDS = 0.03  # per segment, epoch and fold, on one core
 def attacked(run: Study) -> list[str]:
     """The surfaces on a study's ladder."""
     if isinstance(run, StreamsRun):
-        return [LOGGED, *REPRESENTATIONS, *ACTION_EMBEDDINGS]
+        return [LOGGED, *REPRESENTATIONS, *ACTION_EMBEDDINGS, *run.settings.surfaces]
     return [*LENSLESS, *run.settings.surfaces]
 
 
@@ -44,7 +44,7 @@ def budgets_of(run: Study) -> dict[str, float]:
 
 
 def _sources(run: Study, surface: str) -> Sequence[str]:
-    if isinstance(run, FramesRun) and (own := run.settings.surfaces.get(surface)):
+    if own := run.settings.surfaces.get(surface):
         return own.join or [surface]
     return ((info := (LENSLESS | CONTROLS).get(surface)) and info.view_of) or [surface]
 
@@ -139,7 +139,7 @@ def probe(run: Study, attack: str) -> Task | None:
         # The controls reuse the ladder's samples, which have been checked.
         _attacking(run, surface, view=view_of(run, surface), checked=not changes, used=used)
         | chosen,
-        where(run) | {"variant": run.variant.name if isinstance(run, FramesRun) else MAIN},
+        where(run) | {"variant": run.variant.name},
         probe_cost(*size_of(run, surface), fits),
         writes=[f"attacks/{attack}/{n if w == 1 else f'{n}_{w}'}.parquet" for n, w in runs],
         imports=[module for name in probes for module in attacker_info(name).modules],

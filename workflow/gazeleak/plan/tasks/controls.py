@@ -22,9 +22,11 @@ RESNETS = [name for name in CONTROLS if "resnet" in name]
 NO_RESNET = "ResNet-18 features are left out, since lensless.controls.resnet_weights is null."
 
 
-def _variants(plan: "Plan", comparison: str) -> list[FramesRun]:
+def _variants(plan: "Plan", main: Study, comparison: str) -> Sequence[Study]:
     if comparison == "variants":
-        return plan.variants(*plan.config.lensless.variants)
+        return plan.users_variants(main)
+    if isinstance(main, StreamsRun):
+        return []
     surfaces = ["lensless" if comparison == "optics" else "gspl"]
     runs = (run for run in plan.runs.values() if isinstance(run, FramesRun))
     return [run for run in runs if run.probing and run.variant.surfaces == surfaces]
@@ -41,7 +43,7 @@ def labelled_scores(plan: "Plan", main: Study) -> list[tuple[str, str]]:
         *(f"{name}/splits" for name in PIXELS),
         *(f"{name}/more" for name in LENSLESS),
     ]
-    runs = [*_variants(plan, "optics"), *_variants(plan, "gspl_seeds")]
+    runs = [*_variants(plan, main, "optics"), *_variants(plan, main, "gspl_seeds")]
     varied = [(run.variant.name, p) for run in runs for p in scores(run, run.variant.surfaces)]
     return [*((MAIN, path) for path in scores(main, attacks)), *varied]
 
@@ -64,15 +66,15 @@ def experiments(main: FramesRun) -> Task:
     return Task("report.jobs.gathering:select_rows", {"tables": tables})
 
 
-def varied(plan: "Plan", main: FramesRun, comparison: str) -> Files:
+def varied(plan: "Plan", study: Study, comparison: str) -> Files:
     """A control keeps to the paper's attack. A user's variant meets the whole panel."""
-    runs, files = _variants(plan, comparison), {}
-    used = [name for name in LENSLESS if any(name in run.variant.surfaces for run in runs)]
+    runs, files = _variants(plan, study, comparison), {}
+    used = [name for name in attacked(study) if any(name in run.variant.surfaces for run in runs)]
     reference = {"optics": ["lensless/stored"], "gspl_seeds": ["gspl/trainings"]}
-    for run in [main, *runs]:
+    for run in [study, *runs]:
         name = run.variant.name
         attacks: Sequence[str] = run.variant.surfaces
-        attacks = reference.get(comparison, used) if run is main else attacks
+        attacks = reference.get(comparison, used) if run is study else attacks
         files[f"scores:{name}"] = scores(run, attacks)
         files[f"errors:{name}"] = [] if comparison == "optics" else run.files("errors/gaze.parquet")
         files[f"panels:{name}"] = (
@@ -81,14 +83,17 @@ def varied(plan: "Plan", main: FramesRun, comparison: str) -> Files:
     return files
 
 
-def comparison(plan: "Plan", main: FramesRun, comparison: str) -> Task | None:
-    runs = [main, *_variants(plan, comparison)]
-    if comparison == "variants" and not runs[1:]:
+def comparison(plan: "Plan", study: Study, comparison: str) -> Task | None:
+    runs = [study, *_variants(plan, study, comparison)]
+    if not runs[1:]:
         return None
-    settings = {"variants": [[run.variant.name, run.variant.changes] for run in runs]}
+    settings = {
+        "variants": [[run.variant.name, run.variant.changes] for run in runs],
+        "study": study_of(study),
+    }
     mean = {"mean": "gspl_seed_mean" if comparison == "gspl_seeds" else None}
     return Task(
-        "audit.jobs.measuring:compare_variants", pick(main.config, "statistics") | settings | mean
+        "audit.jobs.measuring:compare_variants", pick(study.config, "statistics") | settings | mean
     )
 
 
@@ -122,16 +127,18 @@ def described(plan: "Plan", main: Study, scope: str) -> Files:
         errors = main.files("errors/calibration.parquet")
         return {"samples": main.files("samples.parquet"), "scores": attacks, "errors": errors}
     files = {}
-    for run in _variants(plan, "variants"):
+    for run in _variants(plan, main, "variants"):
         files[f"scores:{run.variant.name}"] = scores(run, run.variant.surfaces)
         files[f"samples:{run.variant.name}"] = run.files("samples.parquet")
         files[f"psf:{run.variant.name}"] = run.files("optics/psf.safetensors")
     return files
 
 
-def description(main: FramesRun, scope: str) -> Task | None:
+def description(main: Study, scope: str) -> Task | None:
     writes, names = [f"tables/{scope}notes.csv"], list(main.settings.variants)
     if scope == "controls_":
+        if isinstance(main, StreamsRun):
+            return None
         notes = [] if main.settings.controls.resnet_weights else [NO_RESNET]
         return Task("audit.jobs.describing:describe_study", {"notes": notes}, writes=writes)
     return (

@@ -92,7 +92,7 @@ def _optics(main: FramesRun, names: Sequence[str]) -> Task | None:
         "lensless.defences.sweep_optics:sweep_optics",
         settings={"captured": main.captured, **extraction.probe_tensors(main)}
         | pick(main.settings.optics, "noise_seed")
-        | pick(main.settings, "reconstruction"),
+        | {"reconstruction": main.reconstruction},
         context=frames.root(main),
         reads=["samples"] if main.captured else None,
         cost=Cost(memory, points * 1e-6 * main.pixels * count),
@@ -133,8 +133,8 @@ def surface(main: FramesRun, defence: str) -> Task | None:
     settings |= {"grid": main.settings.gaze_split} if sweep.surface == "token" else {}
     reads = ["samples"]
     if sweep.surface == "lensless" and not extraction.why_no_reconstruction(main):
-        reads.append("psf")
-        settings["reconstructing"] = main.settings.reconstruction, frames.resizing(main)["resizing"]
+        reads += ["psf", *extraction.learned_inverse(main)]
+        settings["reconstructing"] = main.reconstruction, frames.resizing(main)["resizing"]
     points, count = len(sweep.strengths), main.survey.frames
     cost = Cost(24 * attacks.size_of(main, sweep.surface)[1] * count, 2e-3 * count * points)
     task = Task("lensless.defences.sweep_surface:sweep_surface", settings, cost=cost, reads=reads)

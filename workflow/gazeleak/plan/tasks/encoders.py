@@ -1,9 +1,12 @@
 """The lensless study's models of gaze: training them, running them, and scoring their gaze."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gazeleak.config.schema.base import Schedule
+from pydantic import BaseModel
+
 from gazeleak.config.surfaces import describe_surface
+from gazeleak.io.checksums import fingerprint
 from gazeleak.plan.costs import Cost
 from gazeleak.plan.runs import FramesRun
 from gazeleak.plan.task import Task, pick
@@ -18,19 +21,25 @@ PREDICTIONS = {  # by surface, the prediction of gaze that is read from it
     "gaze": "embedding",
     "true_token": "true_token",
 }
+USUAL_EPOCHS = {("mae", "pretrain"): 4, ("mae", "gaze"): 6, ("gspl", "gaze"): 12}
 WIDTHS = {"vit_tiny": 192, "vit_small": 384}
 OPERATIONS_PER_SECOND = 3e10  # on one core
 
 
-def _phases(run: FramesRun, model: str) -> dict[str, tuple[dict[str, Any], Schedule]]:
+def _phases(run: FramesRun, model: str) -> dict[str, tuple[dict[str, Any], BaseModel]]:
     mae, gspl, bottleneck = run.settings.mae, run.settings.gspl, run.settings.bottleneck
-    backbone = pick(mae, "backbone", "patch_size", "depth")
+    sees = {"sees_eyes": run.encodes_eyes}
+    backbone = sees | (
+        {} if mae.pretrained else pick(mae, "backbone", "stem", "patch_size", "depth")
+    )
     decoder = pick(mae, "mask_ratio", "decoder_width", "decoder_depth")
-    return {
-        "mae": {"pretrain": (backbone | decoder, mae.pretrain), "gaze": (backbone, mae.finetune)},
-        "gspl": {"gaze": (pick(gspl, "width", "channels"), gspl.train)},
+    masked = {} if mae.pretrained else {"pretrain": (backbone | decoder, mae.pretrain)}
+    phases: dict[str, dict[str, tuple[dict[str, Any], BaseModel]]] = {
+        "mae": {**masked, "gaze": (backbone, mae.finetune)},
+        "gspl": {"gaze": (sees | pick(gspl, "width", "channels"), gspl.train)},
         "bottleneck": {"gaze": (pick(bottleneck, "width"), bottleneck.train)},
-    }[model]
+    }
+    return phases[model]
 
 
 def _data(model: str) -> list[str]:
@@ -58,23 +67,42 @@ def _cost(run: FramesRun, model: str, passes: float, batch_size: int) -> Cost:
 def train(run: FramesRun, model: str, phase: str) -> Task | None:
     if phase not in (phases := _phases(run, model)):
         return None
-    architecture, schedule = phases[phase]
-    passes = 3 * schedule.epochs * max(run.survey.frames - run.gallery_frames, 0)
+    architecture, schedule = phases[phase][0], phases[phase][1].model_dump()
+    if follows_data := schedule["epochs"] == "auto":
+        schedule["epochs"] = USUAL_EPOCHS[model, phase]
+    passes = 3 * schedule["epochs"] * max(run.survey.frames - run.gallery_frames, 0)
     return Task(
         "lensless.jobs.training:train_encoder",
         settings={"model": model, "phase": phase, "architecture": architecture}
         | {"schedule": schedule, "seed": getattr(run.settings, model).seed}
-        | pick(run.config, "precision"),
+        | {"follows_data": follows_data, **pick(run.config, "precision")},
         context=pick(run.config, "device"),
-        reads=[*_data(model), *(["pretrained"] if phase == "gaze" else [])],
-        cost=_cost(run, model, passes, schedule.batch_size),
+        reads=[
+            *_data(model),
+            *(["pretrained", "fetched"] if (model, phase) == ("mae", "gaze") else []),
+        ],
+        cost=_cost(run, model, passes, schedule["batch_size"]),
     )
 
 
 def weights(run: FramesRun, surface: str) -> list[str]:
     """The weights of a surface's encoder after each phase."""
     model = MODELS[surface]
-    return run.files(*(f"models/{model}_{phase}.safetensors" for phase in _phases(run, model)))
+    trained = (f"models/{model}_{phase}.safetensors" for phase in _phases(run, model))
+    return run.files(*(["downloads/backbone.safetensors"] if model == "mae" else []), *trained)
+
+
+def backbone(run: FramesRun) -> Task | None:
+    if not (name := run.settings.mae.pretrained):
+        return None
+    folder = Path(name) if Path(name).is_dir() else None
+    source = fingerprint(sorted(folder.iterdir())) if folder else name
+    return Task(
+        "lensless.models.pretrained:fetch_backbone",
+        settings={"source": source, "side": run.settings.tensors.encoder_size},
+        context={"name": name, "folder": folder},
+        is_check=True,
+    )
 
 
 def extract(run: FramesRun, surface: str) -> Task:
@@ -106,9 +134,9 @@ def predictions(run: FramesRun) -> list[str]:
 
 
 def score(run: FramesRun) -> Task | None:
-    """Without encoders there are no measurements of the training people to learn gaze from."""
+    """A variant without encoders measures no training people, unless it compares optics."""
     names = [name for name in PREDICTIONS if name in run.variant.surfaces]
-    if not {*MODELS, "token", "gaze"} & set(names):
+    if not {*MODELS, "token", "gaze"} & set(names) and not run.compares_optics:
         return None
     return Task(
         "lensless.jobs.gaze:score_gaze",

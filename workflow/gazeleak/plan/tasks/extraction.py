@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from gazeleak.config.surfaces import describe_surface
-from gazeleak.config.variants import GENERATED_PSFS
 from gazeleak.io.checksums import fingerprint
 from gazeleak.plan.costs import Cost
-from gazeleak.plan.runs import SOURCE_KEYS, FramesRun
+from gazeleak.plan.runs import SOURCE_KEYS, FramesRun, StreamsRun, Study
 from gazeleak.plan.task import Task, pick
 from gazeleak.plan.tasks.frames import on_pictures, resizing, root, skipped, without_crops
 
@@ -35,7 +34,7 @@ def pixels(run: FramesRun, surface: str) -> Task:
     is_rendered = run.settings.frames.source == "synthetic"
     measuring = [key for key in (*SOURCE_KEYS, "optics", "shards") if key != "split" or is_rendered]
     measures_all = run.captured or run.keeps(*measuring) or set(run.variant.surfaces) - UNMEASURED
-    if surface == "crop" or measures_all:
+    if surface == "crop" or measures_all or run.compares_optics:
         cost = Cost(5e8, 1e-3 * run.survey.frames, 4 * run.probe_values * run.survey.frames)
         return Task(
             "lensless.jobs.storing:extract_pixels",
@@ -67,20 +66,40 @@ def split_gaze(run: FramesRun, truth: str) -> Task:
 
 
 def why_no_reconstruction(run: FramesRun) -> str | None:
-    is_unknown = run.captured and run.settings.optics.psf in GENERATED_PSFS
-    return "the measurements were captured, and their PSF is not given" if is_unknown else None
+    """Captures that come with their crops teach the learned inverse without any PSF."""
+    if run.knows_psf or (run.has_crops and run.reconstruction.method == "learned"):
+        return None
+    return "the measurements were captured, and their PSF is not given"
+
+
+def learned_inverse(run: FramesRun) -> list[str]:
+    """The name of that input, for a job that reconstructs by the run's method."""
+    return ["inverse"] if run.reconstruction.method == "learned" else []
 
 
 def reconstruct(run: FramesRun) -> Task:
     if reason := why_no_reconstruction(run):
         return skipped(reason)
-    settings, frames = run.settings.reconstruction, run.gallery_frames
+    settings, frames = run.reconstruction, run.gallery_frames
     passes = settings.iterations if settings.method == "iterative" else 1
     memory, seconds = 5e8 + 2000 * run.pixels, 5e-7 * passes * run.pixels * frames
     return without_crops(run) or Task(
-        "lensless.jobs.storing:reconstruct",
+        "lensless.jobs.recovering:reconstruct",
         settings=_described("reconstruction") | probe_tensors(run) | {"reconstruction": settings},
+        reads=["samples", "psf", "measurements", *learned_inverse(run)],
         cost=Cost(memory, seconds, 2 * run.probe_values * frames),
+    )
+
+
+def recovery(main: FramesRun) -> Task:
+    """Without crops there is nothing to compare with, and the table is empty."""
+    settings = {"reconstruction": main.reconstruction, "knows_psf": main.knows_psf}
+    return Task(
+        "lensless.jobs.recovering:measure_recovery",
+        settings=settings | probe_tensors(main),
+        context=root(main),
+        reads=None if main.has_crops else ["samples"],
+        cost=reconstruct(main).cost,
     )
 
 
@@ -125,36 +144,42 @@ def module_files(address: str | None) -> list[Path]:
     return inside or [Path(found.origin or "")]
 
 
-def own_files(run: FramesRun, surface: str) -> list[Path]:
+def own_files(run: Study, surface: str) -> list[Path]:
     own = run.settings.surfaces[surface]
     return [*([Path(own.table)] if own.table else module_files(own.model)), *map(Path, own.files)]
 
 
-def _own(run: FramesRun, surface: str) -> dict[str, Any]:
+def _own(run: Study, surface: str) -> dict[str, Any]:
     """A table counts by its contents, wherever it lies."""
     choices = pick(run.settings.surfaces[surface], "model", "columns", "categorical")
     return _described(surface) | choices | {"contents": fingerprint(own_files(run, surface))}
 
 
-def own_table(run: FramesRun, surface: str) -> Task | None:
+def own_table(run: Study, surface: str) -> Task | None:
     if not ((own := run.settings.surfaces.get(surface)) and own.table):
         return None
-    return without_crops(run) or Task(
+    rows = run.survey.frames if isinstance(run, FramesRun) else run.seconds
+    return (without_crops(run) if isinstance(run, FramesRun) else None) or Task(
         "table.matching:read_own_table",
         settings=_own(run, surface),
         context={"path": own.table},
         awaits=["psf"],
-        cost=Cost(1e5 * run.survey.frames, 0.01 * run.survey.frames),
+        cost=Cost(1e5 * rows, 0.01 * rows),
         is_check=True,
     )
 
 
-def own_model(run: FramesRun, surface: str) -> Task | None:
+def own_model(run: Study, surface: str) -> Task | None:
     if not ((own := run.settings.surfaces.get(surface)) and own.model):
         return None
+    if isinstance(run, StreamsRun):
+        cost = Cost(
+            4e9, OWN_MODEL_SECONDS * run.seconds / run.settings.cleaning.window, parallel=True
+        )
+        return Task("streams.jobs.own_model:apply_own_model", _own(run, surface), cost=cost)
     cost = Cost(4e9, OWN_MODEL_SECONDS * run.gallery_frames, parallel=True)
     task = Task(
         "lensless.jobs.storing:apply_own_model", _own(run, surface), cost=cost, reads=["psf"]
     )
-    measured = own.reads == "measurements"
+    measured = run.settings.surfaces[surface].reads == "measurements"
     return without_crops(run, not measured) or on_pictures(run, measured, task)

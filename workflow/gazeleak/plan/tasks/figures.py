@@ -1,13 +1,14 @@
 """Examples, figures, LaTeX tables and pages. All but the examples read only tables and examples."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gazeleak.config.home import HOME
 from gazeleak.config.surfaces import REPRESENTATIONS
 from gazeleak.plan.graph import Files
-from gazeleak.plan.runs import StreamsRun, Study, study_of
-from gazeleak.plan.task import Task
-from gazeleak.plan.tasks import extraction, frames
+from gazeleak.plan.runs import FramesRun, StreamsRun, Study, study_of
+from gazeleak.plan.task import Task, pick
+from gazeleak.plan.tasks import frames
 from gazeleak.report.catalogue import EXAMPLES, SECTIONS, Part
 
 if TYPE_CHECKING:
@@ -15,16 +16,21 @@ if TYPE_CHECKING:
 
 PAGES = {  # and their sections
     "report": ["lensless", "streams"],
-    "controls": ["controls", "variants", "streams_published"],
-    "variants": ["variants"],
+    "controls": ["controls", "variants", "streams_variants", "streams_published"],
+    "variants": ["variants", "streams_variants"],
     "defences": ["lensless_defences", "streams_defences"],
 }
+ALSO_WRITES = {"all": ["report"], "archive": ["report"], "paper": ["report", "controls"]}
 
 
 def sections(plan: "Plan", page: str) -> list[str]:
     """The sections of a page that this config has."""
     names = [name for name in PAGES[page] if SECTIONS[name].study in plan.studies]
-    return [name for name in names if name != "variants" or plan.config.lensless.variants]
+    return [
+        name
+        for name in names
+        if "variants" not in name or plan.runs[SECTIONS[name].study].settings.variants
+    ]
 
 
 def _of_study(plan: "Plan", study: Study) -> list[str]:
@@ -32,13 +38,21 @@ def _of_study(plan: "Plan", study: Study) -> list[str]:
     return [name for name in names if SECTIONS[name].study == study_of(study)]
 
 
-def exemplified(study: Study, example: str) -> Files:
+def _optics(plan: "Plan") -> list[FramesRun]:
+    """The main run, and the user's variants that change its optics."""
+    runs = (run for run in plan.runs.values() if isinstance(run, FramesRun))
+    return [run for run in runs if run is run.main or run.compares_optics]
+
+
+def exemplified(plan: "Plan", study: Study, example: str) -> Files:
+    if example == "psfs":
+        return {"psfs": [run.files("optics/psf.safetensors")[0] for run in _optics(plan)]}
     surfaces = study.files(*(f"surfaces/{name}.parquet" for name in REPRESENTATIONS))
     parts = ["token", "residual", "gaze"] if example == "gaze_split" else []
     return {"surfaces": surfaces} | {p: study.files(f"surfaces/{p}.parquet") for p in parts}
 
 
-def example(study: Study, example: str) -> Task | None:
+def example(plan: "Plan", study: Study, example: str) -> Task | None:
     if example not in EXAMPLES[study_of(study)]:
         return None
     if isinstance(study, StreamsRun):
@@ -48,10 +62,13 @@ def example(study: Study, example: str) -> Task | None:
     if example == "gaze_split":
         grid = {"grid": study.settings.gaze_split}
         return Task("lensless.jobs.examples:pick_gaze_examples", grid, reads=["samples"])
+    if example == "psfs":
+        names = {"variants": [run.variant.name for run in _optics(plan)]}
+        return Task("lensless.jobs.examples:pick_psfs", names, reads=["samples"])
     if example == "reconstruction":
-        reason = extraction.why_no_reconstruction(study)
-        how = {"reconstruction": study.settings.reconstruction, "reason": reason}
-        return Task("lensless.jobs.examples:pick_reconstructions", how, reads=["examples"])
+        how = {"reconstruction": study.reconstruction, "knows_psf": study.knows_psf}
+        reads = ["examples", "inverse"]
+        return Task("lensless.jobs.examples:pick_reconstructions", how, reads=reads)
     noise = study.settings.optics.noise
     return Task(
         "lensless.jobs.examples:pick_optics_examples",
@@ -76,7 +93,8 @@ def sources(plan: "Plan", study: Study, figure: str) -> list[str]:
 
 def figure(plan: "Plan", study: Study, figure: str) -> Task | None:
     code, style = f"gazeleak.report.figures.{figure}", HOME / "resources" / "style.mplstyle"
-    task = Task("report.canvas:draw_figure", {"figure": figure}, imports=[code], files=[style])
+    settings = {"figure": figure, "look": pick(plan.config.report, "font", "font_size", "width")}
+    task = Task("report.canvas:draw_figure", settings, imports=[code], files=[style])
     return task if _part(plan, study, figure) else None
 
 
@@ -113,10 +131,20 @@ def on_page(plan: "Plan", page: str) -> Files:
     return shown | {"own": [figure.path for figure in own]}
 
 
+def pages_beside(plan: "Plan") -> list[str]:
+    """The pages that will lie in the results once this run has ended."""
+    asked = {*plan.asked, *(page for name in plan.asked for page in ALSO_WRITES.get(name, []))}
+    found = (page for page in PAGES if page in asked or Path(f"{plan.folder}/{page}.html").exists())
+    return [page for page in found if sections(plan, page)]
+
+
 def page(plan: "Plan", page: str) -> Task | None:
     own = plan.config.report.figures.items() if page == "report" else []
-    settings = {"name": plan.config.name, "sections": sections(plan, page)}
-    captions = {"captions": [[title, figure.caption] for title, figure in own]}
-    template = HOME / "resources" / "report.html"
-    task = Task("report.page:write_report", settings | captions, files=[template])
-    return task if sections(plan, page) else None
+    settings = {
+        "name": plan.config.name,
+        "sections": sections(plan, page),
+        "captions": [[title, figure.caption] for title, figure in own],
+        "links": [other for other in pages_beside(plan) if other != page],
+    }
+    files = [HOME / "resources" / name for name in ("report.html", "glossary.md")]
+    return Task("report.page:write_report", settings, files=files) if sections(plan, page) else None

@@ -19,7 +19,7 @@ def _psf(run: FramesRun) -> dict[str, Any]:
 
 
 def index(run: FramesRun) -> Task:
-    """It checks the split and the PSF too, so that a bad one replaces no earlier result."""
+    """This job checks the split and the PSF too, so that a bad one replaces no earlier result."""
     settings, source, count = run.settings, run.settings.frames.source, run.survey.frames
     info = FRAME_READERS[source]
     options = getattr(settings, info.options) if info.options else None
@@ -111,10 +111,25 @@ def resizing(run: FramesRun) -> dict[str, Any]:
     return {"resizing": pick(run.settings.tensors, "resize", "antialias")}
 
 
+def inverse(run: FramesRun) -> Task | None:
+    """Captures without crops get one only where the config asks for it."""
+    if not (run.has_crops or run.encodes_eyes or run.reconstruction.method == "learned"):
+        return None
+    known = {"captured": run.captured, "has_crops": run.has_crops, "knows_psf": run.knows_psf}
+    return Task(
+        "lensless.jobs.recovering:learn_inverse",
+        settings=known | pick(run.settings.optics, "noise"),
+        context=root(run),
+        reads=["samples", "psf", "images", *(["measurements"] if run.captured else [])],
+        cost=Cost(1e9 + 1000 * run.pixels, 20 + 1e-3 * run.pixels, 2e7),
+    )
+
+
 def preprocess(run: FramesRun, kind: str, shard: str) -> Task | None:
     sizes = run.settings.tensors
     size = sizes.encoder_size if kind == "encoder" else sizes.probe_size
-    task = Task("lensless.jobs.frames:preprocess", {**resizing(run), "size": size})
+    reads = ["inverse"] if kind == "encoder" and run.encodes_eyes else []
+    task = Task("lensless.jobs.frames:preprocess", {**resizing(run), "size": size}, reads=reads)
     task = on_pictures(run, kind != "crop", task)
     return _per_shard(run, shard, task, 5e-4 + 1e-7 * run.pixels, 12 * size**2)
 

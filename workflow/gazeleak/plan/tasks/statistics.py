@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from gazeleak.archive.code_files import commit
 from gazeleak.config.protocols import both_forms
 from gazeleak.config.surfaces import REPRESENTATIONS, derived_from
-from gazeleak.config.variants import GENERATED_PSFS
+from gazeleak.config.variants import GENERATED_PSFS, repeats
 from gazeleak.plan.graph import Files
 from gazeleak.plan.runs import FramesRun, StreamsRun, Study, study_of
 from gazeleak.plan.sweeps import judged_protocols
@@ -37,15 +37,31 @@ def panel_scores(study: Study) -> list[str]:
 def measured(plan: "Plan", study: Study, table: str) -> Files:
     if table == "controls":
         return {"scores": [path for _, path in controls.labelled_scores(plan, study)]}
-    return {"scores": probe_scores(study), "panels": panel_scores(study)}
+    if table == "curves":
+        return {"panels": panel_scores(study)}
+    again = {
+        f"repeat:{run.variant.name}": scores(run, run.variant.surfaces, of_panel=True)
+        for run in _repeats(plan, study)
+    }
+    return {"scores": probe_scores(study), "panels": panel_scores(study), **again}
+
+
+def _repeats(plan: "Plan", study: Study) -> list[FramesRun]:
+    if isinstance(study, StreamsRun):
+        return []
+    return plan.variants(*(variant.name for variant in repeats(study.settings)))
 
 
 def leakage(plan: "Plan", study: Study, table: str) -> Task | None:
     settings = {**pick(study.config, "statistics"), "study": study_of(study)}
+    if table == "curves":
+        return Task("audit.jobs.measuring:measure_curves", settings)
     if table == "controls":
         if isinstance(study, StreamsRun):
             return None
         settings["variants"] = [variant for variant, _ in controls.labelled_scores(plan, study)]
+    else:
+        settings["repeats"] = [run.variant.name for run in _repeats(plan, study)]
     return Task("audit.jobs.measuring:measure_leakage", settings)
 
 
@@ -79,7 +95,7 @@ def utility(study: Study, table: str) -> Task | None:
 
 
 def provenance(study: Study) -> Task:
-    """It records the commit at the time of the last change to any score."""
+    """The table records the commit at the time of the last change to any score."""
     files = study.survey[0] if isinstance(study, StreamsRun) else study.survey.files
     data = f"{len(files.paths):,} files with the fingerprint {files.fingerprint}"
     return Task(
@@ -95,8 +111,13 @@ def models(study: Study) -> list[str]:
 
 
 def training(study: Study) -> Task:
-    writes = ["tables/training.csv"] if isinstance(study, FramesRun) else None
-    return Task("report.jobs.gathering:collect_training", writes=writes)
+    """The recovery was measured earlier, so that its table needs no pruned file to come back."""
+    is_lensless = isinstance(study, FramesRun)
+    return Task(
+        "report.jobs.gathering:collect_training",
+        reads=["samples", "models", *["recovery"] * is_lensless],
+        writes=["tables/training.csv", f"tables/{'recovery' if is_lensless else 'parameters'}.csv"],
+    )
 
 
 def described(plan: "Plan", study: Study, scope: str) -> Files:
@@ -108,11 +129,11 @@ def described(plan: "Plan", study: Study, scope: str) -> Files:
 
 
 def description(study: Study, scope: str) -> Task | None:
-    if isinstance(study, StreamsRun):
-        notes = [f"Head pose is {study.settings.cleaning.head_pose}."]
-        return None if scope else Task("audit.jobs.describing:describe_study", {"notes": notes})
     if scope:
         return controls.description(study, scope)
+    if isinstance(study, StreamsRun):
+        notes = [f"Head pose is {study.settings.cleaning.head_pose}."]
+        return Task("audit.jobs.describing:describe_study", {"notes": notes})
     psf = study.settings.optics.psf
     psf = f"'{psf}'" if psf in GENERATED_PSFS else "measured"
     note = "The measurements are real captures." if study.captured else f"The PSF is {psf}."

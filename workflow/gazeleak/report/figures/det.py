@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from gazeleak.report.bars import add_legend
 from gazeleak.report.canvas import not_available, side_by_side
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import sharing, title
+from gazeleak.report.wording import protocol_label, title
 
 TICKS = np.array([0.1, 1, 5, 20, 50, 80, 95])  # percent
 EDGES = (0.0005, 0.98)
@@ -45,8 +45,8 @@ def draw(sources: Sources) -> Figure:
         panel.set_xticks(*ticks)
         panel.set_yticks(*ticks)
         panel.set(xlim=(low, high), ylim=(low, high), aspect="equal", xlabel="False accepts (%)")
-        panel.set_title(f"{protocol}\n{sharing(points)}")
+        panel.set_title(protocol_label(protocol))
         panel.grid()
     figure.axes[0].set_ylabel("False rejects (%)")
-    add_legend(figure, columns=3)
+    add_legend(figure, columns=2)
     return figure

@@ -22,15 +22,15 @@ def draw(sources: Sources) -> Figure:
     # One scale for all frames, so that their differences in brightness stay visible.
     white, peak = max(crops.max(), 1e-6), max(measurements.max(), 1e-6)
 
-    figure = new_figure(4.1)
+    figure = new_figure(4.1, least=6)
     upper, lower = figure.subfigures(2, 1, height_ratios=[1.5, 2.4], squeeze=False)[:, 0]
     steps = upper.subplots(1, 5)
-    _show(steps[0], crops[0] / white, "1. Eye crop")
-    _show(steps[1], padded / white, "2. Zero padding")
-    _show(steps[2], np.sqrt(arrays["psf"] / arrays["psf"].max()), "3. PSF (square root)")
-    _show(steps[3], convolved / peak, "4. Convolution")
+    _show(steps[0], crops[0] / white, "Eye crop")
+    _show(steps[1], padded / white, "Zero padding")
+    _show(steps[2], np.sqrt(arrays["psf"] / arrays["psf"].max()), "PSF (root scale)")
+    _show(steps[3], convolved / peak, "Convolution")
     steps[3].add_patch(Rectangle((left - 0.5, top - 0.5), width, height, fill=False, ec="C1"))
-    _show(steps[4], measurements[0] / peak, f"5. Noise ({details['noise']:g}), crop")
+    _show(steps[4], measurements[0] / peak, f"Noise ({details['noise']:g})")
 
     pairs = lower.subplots(2, len(crops), squeeze=False)
     for column, (crop, measurement) in enumerate(zip(crops, measurements, strict=True)):

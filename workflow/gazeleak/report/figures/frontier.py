@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gazeleak.config.defences import KNOWN, defence_info
-from gazeleak.report.canvas import MARKERS, new_figure, not_available
+from gazeleak.report.canvas import MARKERS, new_figure, not_available, scaled
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import judged, sharing, title
+from gazeleak.report.wording import judged, tested_on, title
 
-AXES = {"angular_error": "Gaze error (degrees)", "top1": "Action, top-1 under segments (%)"}
+AXES = {"angular_error": "Gaze error (degrees)", "top1": "Actions named right (%)"}
 TITLE_WIDTH = 44  # letters
 ROOM = (0.07, 0.07)  # that a label needs, as shares of the panel's sides
 
@@ -32,22 +32,24 @@ def draw(sources: Sources) -> Figure:
     table = judged(table[table["headline"] == "yes"])
     groups = table.groupby(["surface", "protocol"], sort=False)
     across = min(2, table["window"].nunique())
-    figure = new_figure(0.3 + 2.3 * groups.ngroups)
+    figure = new_figure(0.3 + 2.3 * groups.ngroups, least=6)
     grid = figure.subplots(groups.ngroups, across, sharey="row", sharex="row", squeeze=False)
-    for panels, ((surface, protocol), rows) in zip(grid, groups, strict=True):
+    for panels, ((surface, _), rows) in zip(grid, groups, strict=True):
         budget = choices.loc[choices["surface"] == surface, "budget"].max()
         labels = []
         for panel, window in zip(panels, (1, rows["window"].max()), strict=False):
             labels.append(_draw_panel(panel, rows[rows["window"] == window], budget))
-            seen = "one sample" if window == 1 else f"a window of {window}"
-            lines = (f"{title(surface)}, {seen}", f"{protocol} ({sharing(rows)})")
-            panel.set_title("\n".join(fill(line, TITLE_WIDTH) for line in lines), fontsize=7.5)
+            seen = "one sample" if window == 1 else f"{window} samples"
+            lines = (f"{title(surface)}, {seen}", tested_on(rows))
+            panel.set_title(
+                "\n".join(fill(line, TITLE_WIDTH) for line in lines), fontsize=scaled(7.5)
+            )
         panels[0].set_ylim(0, min(103, 110 * max(rows["high"].max(), budget)))
         for panel, own in zip(panels, labels, strict=True):
             _name_strengths(panel, own)
-        panels[0].set_ylabel("Top-1 (%), highest attack")
+        panels[0].set_ylabel("Named right (%), highest attack")
         panels[-1].legend(
-            loc="center left", bbox_to_anchor=(1, 0.5), fontsize=6.5, labelspacing=0.3
+            loc="center left", bbox_to_anchor=(1, 0.5), fontsize=scaled(6.5), labelspacing=0.3
         )
     return figure
 
@@ -97,5 +99,5 @@ def _name_strengths(panel: Axes, labels: list[Label]) -> None:
             taken.append(place)
             text, point = f"{label.strength:g}", (label.x, label.y)
             panel.annotate(
-                text, point, (2, 3), textcoords="offset points", color=label.colour, size=6
+                text, point, (2, 3), textcoords="offset points", color=label.colour, size=scaled(6)
             )

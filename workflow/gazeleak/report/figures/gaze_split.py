@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from gazeleak.arrays import Array
-from gazeleak.report.canvas import new_figure, not_available
+from gazeleak.report.canvas import new_figure, not_available, scaled
 from gazeleak.report.sources import Sources
 
 
@@ -17,7 +17,7 @@ def draw(sources: Sources) -> Figure:
     if grid["reason"]:
         return not_available(grid["reason"])
     crops = sources.examples("forward_model")[0]["crops"]
-    figure = new_figure(5.9)
+    figure = new_figure(5.9, least=6)
     upper, lower = figure.subfigures(2, 1, height_ratios=[2.7, 3.0], squeeze=False)[:, 0]
     _occupancy(upper.subplots(), arrays, grid)
     panels = lower.subplots(2, len(crops), squeeze=False, height_ratios=[1, 1.35])
@@ -44,7 +44,14 @@ def _occupancy(panel: Axes, arrays: dict[str, Array], grid: dict[str, Any]) -> N
     for number, (x, y) in enumerate(arrays["gaze"], start=1):
         badge = {"boxstyle": "circle,pad=0.15", "fc": "C1", "ec": "white", "lw": 0.4}
         panel.text(
-            x, y, str(number), color="white", fontsize=6, ha="center", va="center", bbox=badge
+            x,
+            y,
+            str(number),
+            color="white",
+            fontsize=scaled(6),
+            ha="center",
+            va="center",
+            bbox=badge,
         )
     title = f"Released tokens: {np.count_nonzero(counts)} of {counts.size} are used"
     panel.set(title=title, xlabel="Yaw (degrees)", ylabel="Pitch (degrees)", aspect="equal")
@@ -60,7 +67,7 @@ def _example(panel: Axes, example: dict[str, Array], grid: dict[str, Any]) -> No
     panel.plot(*truth, "kx", label="true gaze")
     reach = 1.15 * np.nanmax([*cell * 0.6, *np.abs(gaze - centre), *np.abs(truth - centre)])
     residual = ", ".join(f"{part:z.2f}" for part in example["residual"])
-    panel.set_title(f"token {example['token']}\nr = ({residual})", fontsize=7.5)
+    panel.set_title(f"token {example['token']}\nr = ({residual})", fontsize=scaled(7.5))
     panel.set(
         xlim=(centre[0] - reach, centre[0] + reach), ylim=(centre[1] - reach, centre[1] + reach)
     )

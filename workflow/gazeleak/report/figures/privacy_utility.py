@@ -3,7 +3,6 @@
 from matplotlib.figure import Figure
 
 from gazeleak.config.protocols import is_rotated
-from gazeleak.config.surfaces import SURFACES
 from gazeleak.report.bars import add_legend
 from gazeleak.report.canvas import draw_cross, not_available, side_by_side
 from gazeleak.report.sources import Sources
@@ -14,6 +13,7 @@ from gazeleak.report.wording import (
     judged,
     main_rows,
     protocol_title,
+    title,
 )
 
 
@@ -37,13 +37,14 @@ def draw(sources: Sources) -> Figure:
         for row in rows.to_dict("records"):
             x = [row[f"{key}_error"] for key in ("value", "low", "high")]
             y = [100 * row[key] for key in ("value", "low", "high")]
-            label = SURFACES[row["surface"]].title + (" (ridge)" if row["model"] == "ridge" else "")
+            label = title(row["surface"]) + (" (ridge)" if row["model"] == "ridge" else "")
             draw_cross(panel, x, y, surfaces.index(row["surface"]), label)
         panel.axhline(100 * rows["chance"].max(), color="0.3", ls=":", lw=0.9, label="chance")
         panel.axvline(rows["baseline"].iloc[0], color="0.3", ls="--", lw=0.8, label="mean gaze")
-        title = protocol_title(rows)
-        panel.set(title=title, xlabel="Gaze error (degrees)", ylim=(0, 103))
+        panel.set(title=protocol_title(rows), xlabel="Gaze error (degrees)", ylim=(0, 103))
         panel.grid()
-    figure.axes[0].set_ylabel(f"Top-1 (%), {attacker_label(points['attacker'].iloc[0])}")
+    figure.axes[0].set_ylabel(
+        f"Named right (%) from one frame\nby the {attacker_label(points['attacker'].iloc[0])}"
+    )
     add_legend(figure, columns=3)
     return figure

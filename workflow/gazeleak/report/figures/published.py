@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from gazeleak.report.bars import add_legend
-from gazeleak.report.canvas import new_figure
+from gazeleak.report.canvas import new_figure, scaled
 from gazeleak.report.sources import Sources
 
 MOST_IN_A_PANEL = 30
@@ -18,9 +18,11 @@ def draw(sources: Sources) -> Figure:
     rates = table[(table["unit"] == "rate") & ~table["quantity"].isin(NOT_DRAWN)]
     rates = rates.iloc[rates.groupby("item", sort=False).ngroup().argsort(kind="stable")]
     parts = np.array_split(np.arange(len(rates)), -(-len(rates) // MOST_IN_A_PANEL))
-    figure = new_figure(1.6 + 0.17 * len(parts[0]))
+    figure = new_figure(1.6 + 0.17 * len(parts[0]), least=6)
     top, body = figure.subfigures(2, 1, height_ratios=[0.5, figure.get_figheight()], squeeze=False)
-    top[0].text(0.01, 0.5, textwrap.fill(table["differs"].iloc[0], 128), va="center", fontsize=7)
+    top[0].text(
+        0.01, 0.5, textwrap.fill(table["differs"].iloc[0], 128), va="center", fontsize=scaled(7)
+    )
     for panel, part in zip(body[0].subplots(1, len(parts), squeeze=False)[0], parts, strict=True):
         rows, y = rates.iloc[part], np.arange(len(part))
         panel.hlines(
@@ -30,7 +32,7 @@ def draw(sources: Sources) -> Figure:
         style = {"ms": 4, "mfc": "none", "label": "published", "clip_on": False}
         panel.plot(100 * rows["published"], y, "C1D", **style)
         places = rows["item"].str.replace("Section ", "\N{SECTION SIGN}")
-        panel.set_yticks(y, rows["quantity"] + " (" + places + ")", fontsize=6.5)
+        panel.set_yticks(y, rows["quantity"] + " (" + places + ")", fontsize=scaled(6.5))
         panel.set(ylim=(len(parts[0]) - 0.4, -0.6), xlabel="Rate (%)", xticks=range(0, 101, 25))
         panel.set_xlim(0, 100)
         panel.tick_params(axis="y", length=0)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from gazeleak import angles
 from gazeleak.arrays import Array
-from gazeleak.report.canvas import new_figure
+from gazeleak.report.canvas import new_figure, scaled
 from gazeleak.report.sources import Sources
 
 MOST_WINDOWS = 8
@@ -17,7 +17,7 @@ MOST_WINDOWS = 8
 def draw(sources: Sources) -> Figure:
     arrays, details = sources.examples("segment")
     layouts, windows = details["layouts"], details["windows"]
-    figure = new_figure(6.6)
+    figure = new_figure(6.6, least=6)
     top, middle, bottom = figure.subfigures(3, 1, height_ratios=[1.9, 3.0, 1.5], squeeze=False)[
         :, 0
     ]
@@ -54,11 +54,11 @@ def _engineered(panel: Axes, values: Array, layout: dict[str, Any], seconds: flo
     panel.imshow(shade, cmap="Blues", vmin=0, vmax=2.5, aspect="auto")
     for (window, feature), value in np.ndenumerate(values):
         text = "-" if np.isnan(value) else f"{value:z.{2 if abs(value) < 10 else 0}f}"
-        panel.text(window, feature, text, ha="center", va="center", fontsize=6.5)
+        panel.text(window, feature, text, ha="center", va="center", fontsize=scaled(6.5))
     panel.set_yticks(
         range(values.shape[1]),
         [name.replace("_", " ") for name in layout["channels"]],
-        fontsize=6.5,
+        fontsize=scaled(6.5),
     )
     panel.set_xticks(range(len(values)), [_span(i, seconds) for i in range(len(values))])
     panel.set(title="Engineered features (seconds, degrees, degrees per second)", frame_on=False)
@@ -75,7 +75,7 @@ def _heatmaps(area: SubFigure, maps: Array, layout: dict[str, Any], seconds: flo
         )
         panel.set_xlabel(_span(number, seconds))
     panels[0].set_ylabel("Pitch")
-    area.suptitle("Heatmaps of the eye in the head (yaw and pitch, degrees)", fontsize=8.5)
+    area.suptitle("Heatmaps of the eye in the head (yaw and pitch, degrees)", fontsize=scaled(8.5))
 
 
 def _span(number: int, seconds: float) -> str:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch, Rectangle
 
-from gazeleak.report.canvas import new_figure
+from gazeleak.report.canvas import new_figure, scaled
 from gazeleak.report.sources import Sources
 from gazeleak.report.wording import attacker_label, percent, title
 
@@ -33,7 +33,7 @@ WIDTH, HEIGHT = 0.8, 0.74  # of a box, in cells
 
 def draw(sources: Sources) -> Figure:
     table = sources.table("surfaces")
-    figure = new_figure(3.85)
+    figure = new_figure(3.85, least=6)
     panel = figure.subplots()
     panel.set(xlim=(-0.5, 4.5), ylim=(2.92, -0.75))
     panel.set_axis_off()
@@ -61,7 +61,7 @@ def draw(sources: Sources) -> Figure:
                 f"{attacker_label(last['attacker'])} under tiles. "
                 f"Chance is {percent(last['chance'])}%."
             )
-        panel.text(2, 2.72, text, ha="center", va="center", fontsize=7.5)
+        panel.text(2, 2.72, text, ha="center", va="center", fontsize=scaled(7.5))
     return figure
 
 
@@ -70,7 +70,7 @@ def _box(panel: Axes, row: dict[Any, Any]) -> FancyBboxPatch:
     corner, style = (x - WIDTH / 2, y - HEIGHT / 2), "round,pad=0,rounding_size=0.04"
     box = FancyBboxPatch(corner, WIDTH, HEIGHT, boxstyle=style, fc="white", ec="0.3", lw=0.7)
     panel.add_patch(box)
-    centred: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 7}
+    centred: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": scaled(7)}
     name = textwrap.fill(f"{row['level']} {row['label']}", 17)
     panel.text(x, y - 0.18, name, weight="bold", **centred)
     size = f"T = {row['window']:.0f}" if row["level"] == "L7" else row["size"]
@@ -79,6 +79,6 @@ def _box(panel: Axes, row: dict[Any, Any]) -> FancyBboxPatch:
     else:
         about = f"{row['boundary']}, {size}"
         rate = f"{percent(row['value'])}% ({100 * row['low']:.0f} to {100 * row['high']:.0f})"
-    panel.text(x, y + 0.07, about, color="0.35", ha="center", va="center", fontsize=5.8)
+    panel.text(x, y + 0.07, about, color="0.35", ha="center", va="center", fontsize=scaled(5.8))
     panel.text(x, y + 0.24, rate, color="C0", **centred)
     return box

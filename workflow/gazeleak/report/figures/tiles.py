@@ -30,7 +30,7 @@ def draw(sources: Sources) -> Figure:
         panel.set(title=f"{title(surface)}\n{sharing(attacks)}", xlabel="Frames per tile, T")
         panel.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
         panel.grid()
-    figure.axes[0].set_ylabel("Top-1 identification (%)")
+    figure.axes[0].set_ylabel("Named right (%) from one tile")
     figure.axes[0].set_ylim(bottom=0)
     add_legend(figure)
     return figure

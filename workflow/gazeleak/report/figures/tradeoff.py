@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from gazeleak.config.surfaces import LOGGED, SURFACES
+from gazeleak.config.surfaces import ACTION_EMBEDDINGS, REPRESENTATIONS, SURFACES
 from gazeleak.report.bars import add_legend
 from gazeleak.report.canvas import draw_cross, not_available, side_by_side
 from gazeleak.report.sources import Sources
@@ -18,7 +18,8 @@ from gazeleak.report.wording import (
 
 def draw(sources: Sources) -> Figure:
     leakage = strongest(judged(main_rows(sources.table("leakage"))))
-    leakage, utility = leakage[leakage["surface"] != LOGGED], sources.table("utility")
+    is_papers = leakage["surface"].isin([*REPRESENTATIONS, *ACTION_EMBEDDINGS])
+    leakage, utility = leakage[is_papers], sources.table("utility")
     if utility.empty or leakage.empty:
         return not_available(NO_ACTIONS if utility.empty else NO_ATTACKS)
     actions = utility[utility["metric"] == "top1"].set_index("surface")
@@ -35,11 +36,9 @@ def draw(sources: Sources) -> Figure:
         panel.axvline(
             100 * actions["baseline"].max(), color="0.3", ls="--", lw=0.8, label="baseline"
         )
-        panel.set(
-            title=protocol_title(rows), xlabel="Action, top-1 under segments (%)", xlim=(0, 103)
-        )
+        panel.set(title=protocol_title(rows), xlabel="Actions named right (%)", xlim=(0, 103))
         panel.grid()
     figure.axes[0].set_ylim(bottom=0)
-    figure.axes[0].set_ylabel("Person, top-1 (%)\nhighest of all attackers")
+    figure.axes[0].set_ylabel("People named right (%) from one\nsegment, by the highest attack")
     add_legend(figure, columns=3)
     return figure

@@ -3,10 +3,11 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from gazeleak.report.bars import add_legend
 from gazeleak.report.canvas import not_available, side_by_side
 from gazeleak.report.sources import Sources
 
-MODELS = {"mae": "MAE", "gspl": "GSPL", "bottleneck": "Bottleneck"}
+MODELS = {"mae": "Autoencoder", "gspl": "GSPL", "bottleneck": "Bottleneck"}
 PHASES = {"pretrain": "pretraining", "gaze": "gaze"}
 LOSSES = {"masked_mse": "Masked-patch loss", "degrees": "Gaze error (degrees)"}
 
@@ -24,9 +25,9 @@ def draw(sources: Sources) -> Figure:
         panel.axhline(
             first["baseline"], color="0.3", ls="--", lw=0.8, label="training mean, on validation"
         )
-        title = f"{MODELS[first['model']]}, {PHASES[first['phase']]}"
+        title = f"{MODELS[first['model']]}\n{PHASES[first['phase']]}"
         panel.set(title=title, xlabel="Epoch", ylabel=LOSSES[first["loss"]])
         panel.set_ylim(0, 1.05 * panel.get_ylim()[1])
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    add_legend(figure, columns=4)
     return figure

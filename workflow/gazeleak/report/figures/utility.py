@@ -13,7 +13,7 @@ def draw(sources: Sources) -> Figure:
     if utility.empty:
         return not_available(NO_ACTIONS)
     surfaces = list(utility["surface"].unique())
-    figure, panels = side_by_side(utility, "metric", 1.9, sharey=True)
+    figure, panels = side_by_side(utility, "metric", 1.9, 1.3, sharey=True)
     for panel, metric, rows in panels:
         draw_rates(panel, rows, surfaces, ["mean over seeds"] * len(rows), floor="baseline")
         panel.set_xlabel(f"Action, {METRICS[str(metric)]} (%)")

@@ -32,6 +32,8 @@ def collect_training(job: Job) -> None:
     ]
     about = caveats(read_metadata(job.input("samples")))
     write_csv(job.output("table"), pd.DataFrame(rows, columns=COLUMNS).assign(**about))
+    if "recovery" in job.outputs:
+        write_csv(job.output("recovery"), read_csv(job.input("recovery")))
     if "sizes" in job.outputs:
         sizes = [
             {"model": details["model"], **counts, "total": sum(counts.values())}

@@ -19,6 +19,6 @@ if __name__ == "__main__":
     for row in rows:
         notes = [row["note"], SYNTHETIC if row["synthetic"] == "yes" else None]
         notice = "".join(f" {note}" for note in notes if isinstance(note, str))
-        print(f"{BUDGET_MARK}{row['outcome']}: {row['surface']}: {verdict_text(row)}{notice}")
+        print(f"{BUDGET_MARK}{row['surface']}: {verdict_text(row)}{notice}")
     outcomes = {row["outcome"] for row in rows if "--no-fail" not in sys.argv}
     sys.exit(next((code for outcome, code in BUDGET_EXITS.items() if outcome in outcomes), 0))

@@ -50,7 +50,7 @@ def read_seconds(table: Table, column: str, unit: str) -> FloatArray:
 
 
 def _since_1970(table: Table, column: str) -> FloatArray:
-    cells = pd.Series(table.columns[column])
+    cells = pd.Series(list(table.columns[column]))
     moments = pd.to_datetime(
         cells.str.replace(",", "."), format="ISO8601", utc=True, errors="coerce"
     )
@@ -65,7 +65,8 @@ def rate_of(seconds: FloatArray, quantile: float = 0.5) -> float | None:
     steps = np.diff(known)
     if np.sum(steps < 0) > 0.01 * len(steps):  # the rows are in another order
         steps = np.diff(np.unique(known))
-    return float(1 / np.quantile(steps[steps > 0], quantile)) if np.any(steps > 0) else None
+    steps = np.sort(steps[steps > 0])  # which is faster than NumPy's own selection
+    return float(1 / np.quantile(steps, quantile)) if len(steps) else None
 
 
 def _is_plausible(rate: float) -> bool:

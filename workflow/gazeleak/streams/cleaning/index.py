@@ -3,19 +3,21 @@
 import hashlib
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from gazeleak.arrays import FloatArray
+from gazeleak.arrays import BoolArray, FloatArray
 from gazeleak.audit.samples import LEVELS, in_time_order, sample_ids
 from gazeleak.config.schema.streams import Cleaning, Labels
-from gazeleak.io.errors import InputError, bad_input, raise_all
+from gazeleak.io.errors import bad_input, raise_all
 from gazeleak.io.notes import named
 from gazeleak.streams.cleaning import selection
 from gazeleak.streams.cleaning.resampling import EYE, HEAD
-from gazeleak.streams.cleaning.segments import CleanFile, clean_file
-from gazeleak.streams.readers.corpus import Corpus, load_files
+from gazeleak.streams.cleaning.segments import CLEANED, Cleaned, CleanFile, clean_file
+from gazeleak.streams.readers.corpus import Corpus, load_files, problems_among
 
 COLUMNS = ["sample_id", *LEVELS, "frame", "role", "action", "path", "start", "end"]
 UNRULY = 0.02  # the share of samples lost to one cause that is worth a note
@@ -39,15 +41,29 @@ class Index:
     account: pd.DataFrame  # a row per file
     notes: list[str]
 
+    def among(self, is_kept: BoolArray) -> "Index":
+        segments, logged = (list(compress(each, is_kept)) for each in (self.segments, self.logged))
+        samples = self.samples[is_kept].reset_index(drop=True)
+        return replace(self, samples=samples, segments=segments, logged=logged)
 
-def build_index(corpus: Corpus, cleaning: Cleaning, labels: Labels, source: str) -> Index:
-    problems: list[InputError] = []
-    loaded = load_files(corpus, problems)
-    files = {path: clean_file(stream, rows, cleaning) for path, stream, rows in loaded}
-    raise_all(problems)
+
+def clean_files(corpus: Corpus, cleaning: Cleaning, shard: slice = slice(None)) -> Cleaned:
+    return load_files(corpus, partial(clean_file, settings=cleaning), shard)
+
+
+def build_index(
+    corpus: Corpus, cleaning: Cleaning, labels: Labels, source: str, cleaned: Cleaned | None = None
+) -> Index:
+    """`cleaned` is what other jobs have read. Unless it holds every file, all are read here."""
+    if not cleaned or set(cleaned) != set(corpus.segments["path"]):
+        cleaned = clean_files(corpus, cleaning)
+    raise_all(problems_among(corpus, cleaned))
+    files = {path: file for path, file in cleaned.items() if isinstance(file, CleanFile)}
     notes = list(corpus.notes)
     has_head = _settle_head_pose(files, notes)
-    segments = pd.concat([file.segments for file in files.values()], ignore_index=True)
+    rows = [row for file in files.values() for row in file.segments]
+    types = {**corpus.segments.dtypes, **dict.fromkeys(CLEANED, object), "overlaps": bool}
+    segments = pd.DataFrame(rows, columns=list(types)).astype(types)
     segments["frame"] = segments.groupby(list(LEVELS), dropna=False).cumcount()
     left_out = {path: file.left_out for path, file in files.items() if file.left_out}
     segments.loc[segments["path"].isin(list(left_out)), "dropped"] = "recording"

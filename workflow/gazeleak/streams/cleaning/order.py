@@ -16,6 +16,9 @@ SHUFFLED = 0.1  # with more backward steps than this share, the rows' order mean
 
 def in_order(track: Track) -> tuple[Track, Counter[str]]:
     """The track on a strictly rising clock, and how many samples that cost, by cause."""
+    steps = np.diff(track.time)
+    if len(steps) and np.all(steps > 0) and not strays(track.time).any():
+        return track, Counter()
     rows = np.flatnonzero(~np.isnan(track.time))
     lost = Counter(no_time=len(track.time) - len(rows))
     _, first, stamps = np.unique(track.time[rows], return_index=True, return_inverse=True)
@@ -71,8 +74,12 @@ def strays(time: FloatArray) -> BoolArray:
     if len(time) < 3:
         return np.zeros(len(time), dtype=bool)
     # On a rising clock, gaps and all, each stamp is the median of those around it.
-    offset = np.abs(time - median_filter(time, NEIGHBOURHOOD, mode="mirror"))
-    wild: BoolArray = offset > FAR * np.median(np.abs(np.diff(time)))
+    steps, doubtful = np.diff(time), np.arange(len(time))
+    if len(time) > 2 * NEIGHBOURHOOD and (steps >= 0).all():  # so only its ends can differ
+        doubtful = np.r_[:NEIGHBOURHOOD, len(time) - NEIGHBOURHOOD : len(time)]
+    offset = np.abs(time[doubtful] - median_filter(time[doubtful], NEIGHBOURHOOD, mode="mirror"))
+    wild = np.zeros(len(time), dtype=bool)
+    wild[doubtful] = offset > FAR * np.median(np.sort(np.abs(steps)))
     before, here, after = time[:-2], time[1:-1], time[2:]
     wild[1:-1] |= (before < after) & ((here < before) | (here > after))
     return wild

@@ -2,68 +2,74 @@
 
 import numpy as np
 
-from gazeleak.arrays import BoolArray, FloatArray, IntArray
+from gazeleak.arrays import BoolArray, FloatArray, across
 
 JUMP = 5  # typical steps
 MOST_HELD = 0.3  # of all samples
 LIVELY = 2  # the median length of a run, in a file whose values hardly repeat
 
 
-def frozen(
-    time: FloatArray, values: FloatArray, seconds: float, tolerance: float = 1e-12
-) -> BoolArray:
-    """Which samples lie in a run of one value that lasts this long. No living eye is so still."""
-    starts, lengths = _runs(values, tolerance)
-    return np.repeat(time[starts + lengths - 1] - time[starts] >= seconds, lengths)
+class Runs:
+    """Where each run of one value starts, and its length."""
 
+    def __init__(self, values: FloatArray, tolerance: float = 1e-12) -> None:
+        changes = ~across(np.logical_and, np.abs(values[1:] - values[:-1]) <= tolerance)
+        self.starts = np.concatenate([[True], changes])[: len(values)].nonzero()[0]
+        self.ends = np.concatenate([self.starts[1:], [len(values)]])[: len(self.starts)]
+        self.lengths, self._values = self.ends - self.starts, values
 
-def held(time: FloatArray, values: FloatArray, seconds: float) -> BoolArray:
-    """Which samples repeat the last tracked one for this long, where values otherwise move on.
+    def frozen(self, time: FloatArray, seconds: float) -> BoolArray:
+        """Which samples lie in a run that lasts this long. No living eye is so still."""
+        return self._of_samples(self._last(time, seconds))
 
-    Coarse values repeat by nature, and come back later too. Where a filter has snapped gaze to its
-    fixations, most samples repeat.
-    """
-    starts, lengths = _runs(values)
-    is_fine = len(_distinct(values[starts])[0]) >= 0.9 * len(starts)
-    if not len(starts) or np.median(lengths) > LIVELY or not is_fine:
-        return np.zeros(len(values), dtype=bool)
-    repeats = frozen(time, values, seconds) & np.repeat(lengths > 2 * LIVELY, lengths)
-    repeats[starts] = False
-    return repeats & bool(repeats.mean() < MOST_HELD)
+    def held(self, time: FloatArray, seconds: float) -> BoolArray:
+        """Which samples repeat the last tracked one for this long, where values otherwise move on.
 
+        Coarse values repeat by nature, and come back later too. Where a filter has snapped gaze to
+        its fixations, most samples repeat.
+        """
+        is_long = self._last(time, seconds) & (self.lengths > 2 * LIVELY)
+        repeats = self._of_samples(is_long)
+        repeats[self.starts] = False
+        return repeats & bool(
+            is_long.any()
+            and repeats.mean() < MOST_HELD
+            and np.median(self.lengths) <= LIVELY
+            and len(np.unique(_keys(self._values[self.starts]))) >= 0.9 * len(self.starts)
+        )
 
-def stand_ins(values: FloatArray) -> BoolArray:
-    """Which samples hold a default, such as straight ahead, however briefly.
+    def stand_ins(self) -> BoolArray:
+        """Which samples hold a default, such as straight ahead, however briefly.
 
-    It is the commonest value, or lies exactly on an axis. Unlike a real one, it is reached and
-    left by jumps.
-    """
-    starts, lengths = _runs(values)
-    found = np.zeros(len(starts), dtype=bool)
-    if len(starts) > 2:
-        steps = np.linalg.norm(np.diff(values[starts], axis=0), axis=1)
-        distinct, which = _distinct(values[starts])
-        counts = np.bincount(which, lengths)
-        on_axis = np.flatnonzero(np.sum(np.abs(distinct) > 1e-12, axis=1) == 1).tolist()
-        for candidate in [*on_axis, *([counts.argmax()] if counts.max() > LIVELY else [])]:
-            runs = which == candidate
+        It is the commonest value, or lies exactly on an axis. Unlike a real one, it is reached and
+        left by jumps.
+        """
+        found = np.zeros(len(self.starts), dtype=bool)
+        if len(found) <= 2:
+            return self._of_samples(found)
+        taken = self._values.take(self.starts, axis=0)
+        keys, steps = _keys(taken), np.sqrt(across(np.add, np.square(taken[1:] - taken[:-1])))
+        distinct, counts = np.unique(keys.repeat(self.lengths), return_counts=True, equal_nan=False)
+        commonest = [distinct[counts.argmax()]] if counts.max() > LIVELY else []
+        on_axis = keys[across(np.add, (np.abs(taken) > 1e-12).view(np.int8)) == 1]
+        for candidate in {*on_axis.tolist(), *commonest}:
+            runs = keys == candidate
             touches = runs[:-1] | runs[1:]
             if not touches.all():
                 jump = np.quantile(steps[touches], 0.5, method="lower")
-                found |= runs & (jump > JUMP * np.median(steps[~touches]))
-    return np.repeat(found, lengths)
+                found |= runs & (jump > JUMP * np.median(np.sort(steps[~touches])))
+        return self._of_samples(found)
+
+    def _last(self, time: FloatArray, seconds: float) -> BoolArray:
+        is_long = np.zeros(len(self.starts), dtype=bool)
+        several = np.flatnonzero(self.lengths > 1)
+        is_long[several] = time[self.ends[several] - 1] - time[self.starts[several]] >= seconds
+        return is_long
+
+    def _of_samples(self, of_runs: BoolArray) -> BoolArray:
+        return of_runs.repeat(self.lengths) if of_runs.any() else np.zeros(len(self._values), bool)
 
 
-def _distinct(values: FloatArray) -> tuple[FloatArray, IntArray]:
-    """The distinct rows, and each row's place among them. NumPy's `unique` is slow on rows."""
-    order, places = np.lexsort(values.T[::-1]), np.empty(len(values), int)
-    starts, lengths = _runs(values[order], tolerance=0)
-    places[order] = np.repeat(np.arange(len(starts)), lengths)
-    return values[order[starts]], places
-
-
-def _runs(values: FloatArray, tolerance: float = 1e-12) -> tuple[IntArray, IntArray]:
-    """Where each run of one value starts, and its length."""
-    changes = ~(np.abs(np.diff(values, axis=0)).max(axis=1) <= tolerance)
-    starts = np.flatnonzero(np.append(True, changes)[: len(values)])
-    return starts, np.diff(starts, append=len(values))
+def _keys(values: FloatArray) -> FloatArray:
+    """A number for each row, which rows share if they are equal. NumPy is slow to sort rows."""
+    return np.asarray(sum(column * np.pi**power for power, column in enumerate(values.T)))

@@ -29,33 +29,34 @@ def with_head(
     end: float,
     offsets: FloatArray,
     settings: Cleaning,
+    spare: int = 0,
 ) -> FloatArray:
-    """As `clean_segment`, from the stream's gaze at `start + offsets`."""
-    head = np.full((len(offsets), 3, 3), np.nan)
+    """Clean a segment from the stream's gaze at `start + offsets`, and add `spare` columns."""
+    clean = np.full((len(offsets), HEAD.stop + spare), np.nan, np.float32)
     if stream.head:
         head = geometry.to_matrices(resample(stream.head, start, end, offsets, settings))
-    eye = geometry.into_head_frame(gaze, stream.gaze_frame, head)
-    eye[eye[:, 2] <= 0] = np.nan  # no eye looks backwards
-    if settings.head_pose == "relative":
-        head = geometry.relative_to_mean(head)
-    return np.column_stack([eye, geometry.to_quaternions(head)]).astype(np.float32)
+        clean[:, EYE] = geometry.into_head_frame(gaze, stream.gaze_frame, head)
+        if settings.head_pose == "relative":
+            head = geometry.relative_to_mean(head)
+        clean[:, HEAD] = geometry.to_quaternions(head)
+    elif stream.gaze_frame == "head":
+        clean[:, EYE] = gaze
+    clean[clean[:, 2] <= 0, EYE] = np.nan  # no eye looks backwards
+    return clean
 
 
 def resample(
     track: Track, start: float, end: float, offsets: FloatArray, settings: Cleaning
 ) -> FloatArray:
     """Unit vectors or quaternions at `start + offsets`, never interpolated across a long gap."""
-    own = slice(*np.searchsorted(track.time, [start - ROUNDING, end - ROUNDING]))
+    own = slice(*track.time.searchsorted((start - ROUNDING, end - ROUNDING)))
     time, values = track.time[own] - start, track.values[own]
-    resampled = np.full((len(offsets), values.shape[1]), np.nan)
     if not len(time):
-        return resampled
-    after = np.searchsorted(time, offsets).clip(max=len(time) - 1)
-    before = (np.searchsorted(time, offsets, side="right") - 1).clip(min=0)
-    bridged = time[after] - time[before] <= settings.max_gap
+        return np.full((len(offsets), values.shape[1]), np.nan)
+    after = time.take(time.searchsorted(offsets), mode="clip")
+    before = time.take(time.searchsorted(offsets, side="right") - 1, mode="clip")
     # Before the first sample and after the last, its value holds for one step.
     reached = (offsets > time[0] - 1 / settings.rate) & (offsets < time[-1] + 1 / settings.rate)
-    known = bridged & reached
-    between = np.column_stack([np.interp(offsets[known], time, column) for column in values.T])
-    resampled[known] = angles.normalise(between)
-    return resampled
+    between = np.array([np.interp(offsets, time, column) for column in values.T]).T
+    between[~reached | (after - before > settings.max_gap)] = np.nan
+    return angles.normalise(between)

@@ -9,23 +9,26 @@ import pandas as pd
 
 from gazeleak.arrays import FloatArray
 from gazeleak.config.schema.streams import Cleaning
-from gazeleak.streams.cleaning import clocks, placeholders, tidying
+from gazeleak.io.errors import InputError
+from gazeleak.streams.cleaning import clocks, tidying
 from gazeleak.streams.cleaning.order import in_order
+from gazeleak.streams.cleaning.placeholders import Runs
 from gazeleak.streams.cleaning.resampling import EYE, HEAD, clean_segment
 from gazeleak.streams.geometry import present
-from gazeleak.streams.readers.corpus import Stream
+from gazeleak.streams.readers.corpus import Rows, Stream
 from gazeleak.streams.representations.logged import logged_segment
 
 # Changes per step that are only rounding, in a file and in a change of frame.
 STILL_EYE = 5e-5
 STILL_HEAD = 2e-7
+CLEANED = ["overlaps", "values", "logged", "dropped", "has_head"]  # `dropped` is a cause, or None
 
 
 @dataclass(frozen=True)
 class CleanFile:
-    """`segments` has `values`, `logged`, `dropped` (a cause, or nothing) and `has_head`."""
+    """`segments` are the listing's rows, each with the further keys in `CLEANED`."""
 
-    segments: pd.DataFrame
+    segments: Rows
     samples: int
     lost: Counter[str]
     left_out: str | None
@@ -34,10 +37,13 @@ class CleanFile:
 
     @property
     def has_head(self) -> bool:
-        return bool(self.segments["has_head"].any())
+        return any(row["has_head"] for row in self.segments)
 
 
-def clean_file(stream: Stream, rows: pd.DataFrame, settings: Cleaning) -> CleanFile:
+Cleaned = dict[str, CleanFile | InputError]  # by path
+
+
+def clean_file(stream: Stream, rows: Rows, settings: Cleaning) -> CleanFile:
     """`rows` are the listing's rows for this file."""
     ordered, lost = in_order(stream.gaze)
     head = tidying.trusted_head(stream.head)
@@ -46,21 +52,17 @@ def clean_file(stream: Stream, rows: pd.DataFrame, settings: Cleaning) -> CleanF
     tidy = Stream(gaze, stream.gaze_frame, head)
     # Windows count from the first gaze, however long the tracker took to find the eye.
     begun = ordered.time >= gaze.time[0] if len(gaze.time) else slice(None)
-    segments = _cut(rows, ordered.time[begun], settings)
-    spans = segments[["start", "end", "overlaps"]].itertuples(index=False, name=None)
-    cleaned = [_clean(tidy, start, end, overlaps, settings) for start, end, overlaps in spans]
-    for position, column in enumerate(["values", "dropped", "has_head"]):
-        segments[column] = pd.Series([row[position] for row in cleaned], dtype=object)
-    dropped = segments["dropped"].tolist()
+    segments, rate = _cut(rows, ordered.time[begun], settings), clocks.rate_of(ordered.time)
+    for row in segments:
+        span = row["start"], row["end"]
+        values, cause, has_head = _clean(tidy, *span, row["overlaps"], settings)
+        row.update(values=values, logged=None, dropped=cause, has_head=has_head)
+        if not cause:
+            row["logged"] = logged_segment(
+                tidy, ordered.time, rate or settings.rate, *span, settings
+            )
+    dropped = [row["dropped"] for row in segments]
     left_out = None if None in dropped else _why_unusable(tidy, ordered.time, lost, dropped)
-    rate = clocks.rate_of(ordered.time)
-    logged = [
-        None
-        if cause
-        else logged_segment(tidy, ordered.time, rate or settings.rate, start, end, settings)
-        for start, end, cause in zip(segments["start"], segments["end"], dropped, strict=True)
-    ]
-    segments["logged"] = pd.Series(logged, dtype=object)
     return CleanFile(segments, len(stream.gaze.time), lost, left_out, rate, stream.doubts)
 
 
@@ -73,36 +75,41 @@ def _clean(
     clean = clean_segment(tidy, start, end, settings)
     time = np.arange(len(clean)) / settings.rate
     # A tracker that loses the eye may report straight ahead, which in the world still moves.
-    stuck = placeholders.frozen(time, clean[:, EYE], settings.frozen, STILL_EYE)
     if tidy.gaze_frame != "head":
-        clean[stuck, EYE] = np.nan
+        clean[Runs(clean[:, EYE], STILL_EYE).frozen(time, settings.frozen), EYE] = np.nan
     if present(clean[:, EYE]).mean() < settings.min_valid:
         return None, "little_gaze", False
-    live = present(clean[:, HEAD]) & ~placeholders.frozen(
-        time, clean[:, HEAD], settings.frozen, STILL_HEAD
-    )
+    if not tidy.head:
+        return clean, None, False
+    live = present(clean[:, HEAD]) & ~Runs(clean[:, HEAD], STILL_HEAD).frozen(time, settings.frozen)
     return clean, None, bool(live.mean() >= settings.min_valid)
 
 
-def _cut(rows: pd.DataFrame, time: FloatArray, settings: Cleaning) -> pd.DataFrame:
+def _cut(rows: Rows, time: FloatArray, settings: Cleaning) -> Rows:
     """Segments that do not overlap: windows of a whole file, or listed spans trimmed to fit."""
-    if rows["start"].isna().all():
+    if all(np.isnan(row["start"]) for row in rows):
+        if not len(time):
+            return []
         # Only windows that hold a sample, so that one wild stamp cannot make millions of them.
-        numbers = np.unique((time - time[:1]) // settings.window)
-        if (
-            len(time)
-            and (time[-1] - time[0]) % settings.window < settings.window - settings.max_gap
-        ):
+        numbers = np.floor((time - time[0]) / settings.window)
+        numbers = numbers[np.append(True, numbers[1:] > numbers[:-1])]
+        if (time[-1] - time[0]) / settings.window - numbers[
+            -1
+        ] < 1 - settings.max_gap / settings.window:
             numbers = numbers[:-1]
-        windows = rows.iloc[np.zeros(len(numbers), dtype=int)].reset_index(drop=True)
-        start, end = (time[:1] + (numbers + i) * settings.window for i in (0, 1))
-        return windows.assign(start=start, end=end, overlaps=False)
-    spans = rows.sort_values(["start", "end", "action"]).reset_index(drop=True)
-    end = np.minimum(spans["end"], spans["start"] + settings.max_seconds)
-    taken = pd.Series(end).cummax().shift(fill_value=-np.inf)
-    return spans.assign(
-        start=np.maximum(spans["start"], taken), end=end, overlaps=taken > spans["start"]
-    )
+        starts, ends = ((time[0] + (numbers + i) * settings.window).tolist() for i in (0, 1))
+        return [
+            {**rows[0], "start": start, "end": end, "overlaps": False}
+            for start, end in zip(starts, ends, strict=True)
+        ]
+    spans, taken = [], -np.inf
+    for row in sorted(
+        rows, key=lambda r: (r["start"], r["end"], pd.isna(r["action"]), str(r["action"]))
+    ):
+        start, end = row["start"], min(row["end"], row["start"] + settings.max_seconds)
+        spans.append({**row, "start": max(start, taken), "end": end, "overlaps": taken > start})
+        taken = max(taken, end)
+    return spans
 
 
 def _why_unusable(

@@ -8,8 +8,8 @@ from gazeleak import angles
 from gazeleak.arrays import BoolArray
 from gazeleak.config.schema.streams import Cleaning
 from gazeleak.streams import geometry
-from gazeleak.streams.cleaning import placeholders
 from gazeleak.streams.cleaning.order import in_order
+from gazeleak.streams.cleaning.placeholders import Runs
 from gazeleak.streams.geometry import present
 from gazeleak.streams.readers.corpus import Stream, Track
 
@@ -19,14 +19,16 @@ AHEAD = 3e-4  # radians: the rounding of four decimals
 def trusted_gaze(stream: Stream, settings: Cleaning) -> tuple[Track, Counter[str]]:
     """The samples that hold gaze and are not frozen, from tracks in order."""
     valid = present(stream.gaze.values)
-    time, values = stream.gaze.time[valid], stream.gaze.values[valid]
-    stuck = placeholders.frozen(time, values, settings.frozen)
-    stuck[~stuck] = placeholders.held(time[~stuck], values[~stuck], settings.max_gap)
-    stuck |= placeholders.stand_ins(values)
+    time, values = stream.gaze.time[valid], stream.gaze.values.compress(valid, axis=0)
+    runs = Runs(values)
+    stuck = runs.frozen(time, settings.frozen)
+    moving = Runs(values[~stuck]) if stuck.any() else runs
+    stuck[~stuck] = moving.held(time[~stuck], settings.max_gap)
+    stuck |= runs.stand_ins()
     if stream.head and stream.gaze_frame != "head":
         stuck |= _straight_ahead(Track(time, values), stream.gaze_frame, stream.head)
     lost = Counter(invalid=int(np.sum(~valid)), frozen=int(np.sum(stuck)))
-    return Track(time[~stuck], values[~stuck]), lost
+    return Track(time[~stuck], values.compress(~stuck, axis=0)), lost
 
 
 def _straight_ahead(gaze: Track, frame: str, head: Track) -> BoolArray:
@@ -38,7 +40,7 @@ def _straight_ahead(gaze: Track, frame: str, head: Track) -> BoolArray:
     is_ahead = np.hypot(eye[:, 0], eye[:, 1]) < AHEAD
     if not is_ahead.any():
         return is_ahead
-    return is_ahead & placeholders.stand_ins(np.where(is_ahead[:, None], [0.0, 0.0, 1.0], eye))
+    return is_ahead & Runs(np.where(is_ahead[:, None], [0.0, 0.0, 1.0], eye)).stand_ins()
 
 
 def trusted_head(head: Track | None) -> Track | None:
@@ -49,9 +51,5 @@ def trusted_head(head: Track | None) -> Track | None:
     valid = np.flatnonzero(present(head.values))
     if not len(valid):
         return None
-    valid = valid[~placeholders.stand_ins(geometry.to_matrices(head.values[valid])[:, :, 2])]
-    quaternions = head.values[valid]
-    # q and -q are one rotation, but halfway between them is none.
-    flips = np.sum(quaternions[1:] * quaternions[:-1], axis=1) < 0
-    signs = np.cumprod(np.where(np.append(False, flips), -1, 1))
-    return Track(head.time[valid], quaternions * signs[:, None])
+    valid = valid[~Runs(geometry.to_matrices(head.values[valid])[:, :, 2]).stand_ins()]
+    return Track(head.time[valid], geometry.without_flips(head.values[valid]))

@@ -22,13 +22,8 @@ from gazeleak.training.weights import load_weights, under
 ORDER = "YXZ"  # yaw, pitch, roll
 
 
-def defend(
-    segment: FloatArray, has_head: bool, function: Filter, strength: float, rng: np.random.Generator
-) -> FloatArray:
-    """The function sees the eye's yaw and pitch, and then the head's yaw, pitch and roll.
-
-    The head is defended too, or it would go on telling people apart whatever was done to gaze.
-    """
+def trace_of(segment: FloatArray, has_head: bool) -> FloatArray:
+    """The eye's yaw and pitch, and then the head's yaw, pitch and roll, in degrees."""
     trace = np.column_stack(angles.to_angles(segment[:, EYE].astype(np.float64)))
     if has_head:
         head, known = np.full((len(segment), 3), np.nan), geometry.present(segment[:, HEAD])
@@ -36,7 +31,17 @@ def defend(
             turns = Rotation.from_quat(segment[known, HEAD]).as_euler(ORDER, degrees=True)
             head[known] = np.unwrap(turns, period=360, axis=0)
         trace = np.column_stack([trace, head])
-    changed, defended = function(trace, strength, rng), segment.copy()
+    return trace
+
+
+def defend(
+    segment: FloatArray, has_head: bool, function: Filter, strength: float, rng: np.random.Generator
+) -> FloatArray:
+    """The function sees the segment's `trace_of`.
+
+    The head is defended too, or it would go on telling people apart whatever was done to gaze.
+    """
+    changed, defended = function(trace_of(segment, has_head), strength, rng), segment.copy()
     defended[:, EYE] = angles.to_vectors(changed[:, 0], changed[:, 1])
     if has_head:
         matrices = geometry.euler_to_matrices(changed[:, 2:] % 360, ORDER)

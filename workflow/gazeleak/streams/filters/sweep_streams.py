@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
@@ -16,6 +17,8 @@ from gazeleak.audit.jobs.attacking import checkpoint
 from gazeleak.audit.protocols import make_folds
 from gazeleak.audit.scores import read_scores
 from gazeleak.audit.target import Target, stream_target
+from gazeleak.config.defences import defence_info
+from gazeleak.config.filters import Chain, stage_of
 from gazeleak.config.schema.streams import Encoders
 from gazeleak.defences.attacks import CLEAN, SAME, Attacked, merged
 from gazeleak.defences.own import own_filter
@@ -75,6 +78,10 @@ class _Streams:
         settings, has_head = self.settings, self.about["has_head"]
         code, seed = str(settings.function), settings.seed
         function = own_filter(code, may_drop=True) if settings.own_code else resolve_name(code)
+        delay = settings.delay or settings.lag * strength / self.about["rate"]
+        if defence_info(name).surface == "raw":
+            function = partial(resolve_name(code), rate=self.about["rate"])
+            delay = Chain(stage_of(name, strength)).delay(self.about["rate"])
         segments = {
             i: defend(segment, has_head, function, strength, draws.generator(seed, "defence", i))
             for i, segment in self.clean.items()
@@ -87,7 +94,6 @@ class _Streams:
         }
         parts += [self._supcon(setup, self.on_clean, CLEAN), self._supcon(setup, retrained, SAME)]
 
-        delay = settings.delay or settings.lag * strength / self.about["rate"]
         point = Point(merged(parts), delay=delay)
         with suppress(UnsupportedError):
             ((fold,),) = make_folds("segments", setup.samples, [settings.split_seed], 0)

@@ -1,5 +1,6 @@
 """The jobs that clean recordings into segments, and represent those."""
 
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -8,17 +9,28 @@ import numpy as np
 
 from gazeleak import draws
 from gazeleak.config.schema.streams import Cleaning, Labels
+from gazeleak.io.errors import InputError
 from gazeleak.io.jobs import Job, call_reader, log
 from gazeleak.io.parquet import read_frame, read_metadata, write_frame
 from gazeleak.io.progress import progress
 from gazeleak.io.results import caveats, write_csv
 from gazeleak.io.sequences import read_sequences, write_sequences
 from gazeleak.io.tensors import write_bundle
-from gazeleak.streams.cleaning.index import build_index
+from gazeleak.streams.cleaning.index import build_index, clean_files
+from gazeleak.streams.cleaning.shards import read_cleaned, write_cleaned
 from gazeleak.streams.representations import logged
 from gazeleak.streams.representations.motion import Motion
 
 SECONDS = (4, 8)  # of the segments that are easiest to draw
+
+
+def clean_shard(job: Job, path: Path | None, reader: str, options: Any, cleaning: Cleaning) -> None:
+    """Read and clean one shard of the files. It leaves every fault for `index_segments` to tell."""
+    cleaned = {}
+    with suppress(InputError):
+        corpus = call_reader(reader, path, options)
+        cleaned = clean_files(corpus, cleaning, job.shard_of(corpus.segments["path"].nunique()))
+    write_cleaned(job.shard_output("cleaned"), cleaned)
 
 
 def index_segments(
@@ -37,7 +49,9 @@ def index_segments(
     """
     place = str(path or "config, section 'streams.synthetic'")
     corpus = call_reader(reader, path, options)
-    index = build_index(corpus, cleaning, labels, place)
+    shards = map(read_cleaned, job.all_inputs("cleaned"))
+    cleaned = {name: file for shard in shards for name, file in shard.items()}
+    index = build_index(corpus, cleaning, labels, place, cleaned)
     for note in index.notes:
         log.warning("note: %s", note)
     synthetic = "yes" if source == "synthetic" else "no"

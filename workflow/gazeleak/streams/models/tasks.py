@@ -105,7 +105,7 @@ def _identify(setup: Setup, fold: Fold) -> Outcome:
 
 
 def recognise_actions(setup: Setup, fold: Fold) -> Outcome:
-    """The same two phases, on the fold's segments that have an action."""
+    """Pretrain an encoder and then fit its head, on the fold's segments that have an action."""
     actions = setup.samples.set_index("sample_id")["action"].dropna()
     names = sorted(actions.unique(), key=natural_key)
     if not names:

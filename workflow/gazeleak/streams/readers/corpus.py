@@ -1,7 +1,8 @@
 """What every reader returns."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from gazeleak.io.errors import InputError, some_of
 from gazeleak.io.ordering import natural_key
 from gazeleak.io.progress import progress
 
+T = TypeVar("T")
+Rows = list[dict[Any, Any]]  # of a listing
 TEXT = ["where", "path", "head_path", "person", "session", "recording", "action"]
 
 
@@ -56,24 +59,41 @@ def listing(rows: pd.DataFrame) -> pd.DataFrame:
     return table.fillna({"where": table["path"], "recording": table["path"]})
 
 
+def rows_by_file(corpus: Corpus) -> dict[str, Rows]:
+    """The listing's rows, by path in natural order."""
+    by_path: dict[str, Rows] = {}
+    for row in corpus.segments.to_dict("records"):
+        by_path.setdefault(row["path"], []).append(row)
+    return {path: by_path[path] for path in sorted(by_path, key=natural_key)}
+
+
 def load_files(
-    corpus: Corpus, problems: list[InputError]
-) -> Iterator[tuple[str, Stream, pd.DataFrame]]:
-    """Each file's path, stream and rows. One that cannot be read joins `problems` instead."""
-    by_path = {str(path): rows for path, rows in corpus.segments.groupby("path")}
-    alike: dict[str, list[str]] = {}  # a fault of the mapping is told once, for all of its files
-    for path in progress(sorted(by_path, key=natural_key), "reading files"):
-        where, head_path = by_path[path][["where", "head_path"]].iloc[0]
+    corpus: Corpus, work: Callable[[Stream, Rows], T], shard: slice = slice(None)
+) -> dict[str, T | InputError]:
+    """By path, what `work` makes of each file and its rows, or why the file cannot be read."""
+    loaded: dict[str, T | InputError] = {}
+    for path, rows in progress(list(rows_by_file(corpus).items())[shard], "reading files"):
+        head_path = rows[0]["head_path"]
         try:
             stream = corpus.load(path, None if pd.isna(head_path) else head_path)
         except InputError as problem:
+            loaded[path] = InputError(*problem.lines)  # without the file that its traceback holds
+        else:
+            loaded[path] = work(stream, rows)
+    return loaded
+
+
+def problems_among(corpus: Corpus, loaded: Mapping[str, object]) -> Iterator[InputError]:
+    """A fault of the mapping is told once, for all of the files that have it."""
+    places = corpus.segments.drop_duplicates("path").set_index("path")["where"]
+    alike: dict[str, list[str]] = {}
+    for path, problem in loaded.items():
+        if isinstance(problem, InputError):
             cure = str(problem).rpartition(". ")[2]
             files = alike.setdefault(cure, []) if "streams.format" in cure else []
             if not files:
-                problems.append(problem if where == path else problem.within(where))
+                yield problem if places[path] == path else problem.within(places[path])
             files.append(path)
-        else:
-            yield path, stream, by_path[path]
     for first, *others in alike.values():
         if others:
-            problems.append(InputError(f"The cure for {first} applies to {some_of(others)} too."))
+            yield InputError(f"The cure for {first} applies to {some_of(others)} too.")

@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from gazeleak import angles
-from gazeleak.arrays import FloatArray
+from gazeleak.arrays import FloatArray, across
 from gazeleak.config.schema.streams import StreamFormat
 from gazeleak.io.errors import bad_input
 from gazeleak.io.lists import read_lists
 from gazeleak.io.numbers import (
     DEGREES_PER_UNIT,
     SENTINELS,
+    are_whole,
     read_degrees,
     read_measured,
     without_sentinels,
@@ -22,6 +23,7 @@ from gazeleak.io.tables import Table
 from gazeleak.streams import geometry
 
 LIKELY_RADIANS = 2 * np.pi
+RARE = 0.02  # the share of angles that says nothing of their unit
 MOST_WILD = 0.2  # the share of angles that may be out of range, and so count as lost
 RADIANS = (
     "the {}'s angles are read as degrees, but are as small as radians or shares of a screen would "
@@ -178,22 +180,22 @@ def _degrees(
         raise bad_input(f"{table.path}, column '{bare[0]}'", cause, "Give each its unit")
     wild = np.abs(degrees) > (720 if what == "head" else 360)
     if what == "gaze":
-        wild[:, 1] |= np.cos(np.radians(degrees[:, 1])) < -1e-9  # no eye looks over its own top
-    known = geometry.present(degrees)
+        wild[:, 1] |= np.abs(np.abs(degrees[:, 1]) - 180) < 90 - 1e-7  # no eye looks over its top
+    known, is_wild = geometry.present(degrees), across(np.logical_or, wild)
     # Any one value, however wild, may be a tracker's way to say that it has none.
-    if len(np.unique(degrees[wild.any(axis=1)], axis=0)) > max(1, MOST_WILD * known.sum()):
+    if is_wild.any() and len(np.unique(degrees[is_wild], axis=0)) > max(1, MOST_WILD * known.sum()):
         row, column = np.argwhere(wild)[0].tolist()
         raise bad_input(
             table.where(row, names[column]),
             f"it would be {degrees[row, column]:.0f} degrees, and many more are out of range",
             "Check streams.format.angle_unit; for pixels, set gaze_kind and give the screen",
         )
-    degrees[wild.any(axis=1)] = np.nan
+    degrees[is_wild] = np.nan
 
-    sizes = np.abs(degrees[geometry.present(degrees)])
+    sizes = np.abs(degrees.compress(known & ~is_wild, axis=0))
     is_assumed = not set(names) & set(table.units) and DEGREES_PER_UNIT[layout.angle_unit] == 1
-    if is_assumed and sizes.size and 0 < np.quantile(sizes, 0.98) <= LIKELY_RADIANS:
+    if is_assumed and np.sum(sizes > LIKELY_RADIANS) <= RARE * sizes.size < np.sum(sizes > 0):
         doubts.append(RADIANS.format(what))
-    if what == "gaze" and table.delimiter == "," and sizes.any() and not np.any(sizes % 1):
+    if what == "gaze" and table.delimiter == "," and sizes.any() and are_whole(sizes):
         doubts.append(WHOLE)
     return degrees

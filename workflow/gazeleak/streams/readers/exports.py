@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ import pyarrow.compute as pc
 from gazeleak.config.devices import DEVICES, Device
 from gazeleak.config.schema.streams import StreamFormat
 from gazeleak.io.arrow_tables import as_text, read_arrow
-from gazeleak.io.errors import bad_input, decoding, some_of
+from gazeleak.io.errors import MissingColumnError, bad_input, decoding, some_of
 from gazeleak.io.folders import sidecar_of
 from gazeleak.io.headers import column_name, name_columns
 from gazeleak.io.sheets import MAX_ROWS
@@ -34,7 +36,7 @@ DESCRIBING = {
 
 
 def squeezed(text: bytes) -> str:
-    """Its letters, digits and line ends, which read alike in every encoding that is accepted."""
+    """A file's letters, digits and line ends, which read alike in every accepted encoding."""
     return text.lower().translate(None, DROPPED).decode()
 
 
@@ -42,9 +44,10 @@ def beginning(path: Path) -> str:
     """The file's first lines that have words, squeezed. In BIDS, the header is in another file."""
     names = _bids(path).get("Columns")
     text = squeezed(f"BIDS columns: {names}".encode() if names else first_bytes(path))
-    return "\n".join(line for line in text.splitlines()[:HEADER_LINES] if not line.isdecimal())
+    return "\n".join(filterfalse(str.isdecimal, text.splitlines()[:HEADER_LINES]))
 
 
+@lru_cache  # the files of one study mostly begin alike
 def device_of(start: str, name: str) -> Device | None:
     """`start` is a file's `beginning`, and `name` is the config's `device`."""
     entries = [device for device in DEVICES if name in ("auto", device.name)]
@@ -84,13 +87,15 @@ def _named(columns: str | Sequence[str] | None) -> list[str]:
     ]
 
 
-def read_export(path: Path, required: Sequence[str], optional: Collection[str]) -> Table:
-    """As `read_table` reads a log, but also from the files that are no table with a header."""
+def read_export(
+    path: Path, start: str, required: Sequence[str], optional: Collection[str]
+) -> Table:
+    """Read a log as `read_table` does, even from a file that is no table with a header."""
     if "Columns" in (about := _bids(path)):
         names = [column_name(str(name)) for name in about["Columns"]]
         units = {column_name(n): u["Units"].casefold() for n, u in about.items() if _has_unit(u)}
         table = replace(read_headerless(path, names, "\t"), units=units)
-    elif _fits(EYELINK, beginning(path)):
+    elif _fits(EYELINK, start):
         table = _read_asc(path)
     elif (stored := read_arrow(path)) is not None:
         table = _spelt_out(path, stored, {*required, *optional})
@@ -98,7 +103,7 @@ def read_export(path: Path, required: Sequence[str], optional: Collection[str]) 
         return read_table(path, required, optional, is_log=True)
     if missing := [name for name in required if name not in table.columns]:
         cause = f"it lacks the column '{missing[0]}' (it has {some_of(table.columns, 12)})"
-        raise bad_input(path, cause, "Name its columns in streams.format")
+        raise MissingColumnError(bad_input(path, cause, "Name its columns in streams.format"))
     return table
 
 

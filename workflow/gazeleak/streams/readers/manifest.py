@@ -15,7 +15,14 @@ from gazeleak.config.schema.streams import StreamFormat
 from gazeleak.io.errors import InputError, Problems, bad_input, raise_all
 from gazeleak.io.numbers import read_measured, seconds_per_unit
 from gazeleak.io.tables import MISSING, Table, read_table
-from gazeleak.streams.readers.corpus import Corpus, Loader, Stream, listing, load_files
+from gazeleak.streams.readers.corpus import (
+    Corpus,
+    Loader,
+    Stream,
+    listing,
+    load_files,
+    problems_among,
+)
 from gazeleak.streams.readers.stream_files import read_stream
 
 REQUIRED = ("path", "person")
@@ -59,9 +66,8 @@ def read_manifest(path: Path, layout: StreamFormat) -> Corpus:
             refuse_partly_known(segments, ["session"])
     load = mapped_loader(path.parent, layout, set(segments["path"][segments["start"].notna()]))
     if problems:  # the files that it names can still be checked
-        for _ in load_files(Corpus(segments[segments["path"] != ""], load), problems):
-            pass
-        raise_all(problems)
+        named = Corpus(segments[segments["path"] != ""], load)
+        raise_all([*problems, *problems_among(named, load_files(named, lambda *_: None))])
     return Corpus(
         segments, load, notes + lookalikes(segments["person"]) + lookalikes(segments["action"])
     )
@@ -92,9 +98,7 @@ def _check_spans(table: Table, start: pd.Series, end: pd.Series) -> None:
 
 def _check_files(segments: pd.DataFrame) -> Iterator[InputError]:
     """A file is one continuous capture, so all of its rows must agree on whose it is."""
-    for _, rows in segments.groupby("path", sort=False):
-        if len(rows) == 1:
-            continue
+    for _, rows in segments[segments.duplicated("path", keep=False)].groupby("path", sort=False):
         for column in ("person", "session", "recording", "head_path"):
             differs = rows[column].fillna("") != rows[column].fillna("").iloc[0]
             if differs.any():

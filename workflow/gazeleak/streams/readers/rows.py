@@ -1,5 +1,6 @@
 """Which rows of an export are one person's gaze, and in which of them the eye was tracked."""
 
+import unicodedata
 from dataclasses import replace
 from itertools import compress
 
@@ -25,7 +26,7 @@ def chosen_rows(table: Table, layout: StreamFormat) -> Table:
     for name, wanted in layout.rows.items():
         if (column := column_name(name)) in table.columns and len(table):
             cells = table.columns[column]
-            fitting = {c for c in set(cells) if c and _spaced(wanted) in ("*", _spaced(c))}
+            fitting = {c for c in set(cells) if c and plain_label(wanted) in ("*", plain_label(c))}
             if not fitting:
                 cause = f"no row holds '{wanted}' (it has {some_of(sorted(set(cells)))})"
                 raise bad_input(f"{table.path}, column '{column}'", cause, "Name one that it has")
@@ -75,12 +76,15 @@ def _valid(table: Table, column: str, layout: StreamFormat) -> BoolArray:
     return read_flags(table, column, cure)
 
 
-def _spaced(text: str) -> str:
-    return " ".join(text.casefold().split())
+def plain_label(text: str) -> str:
+    """A label without what typing adds to it: case, spacing, wide letters and a full stop."""
+    return (
+        " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".") or text
+    )
 
 
 def _code(cell: str) -> float | str:
     """`31.0` is 31, and `FALSE` is 0."""
-    if (plain := cell.casefold()) in TRUE | FALSE:
+    if (plain := plain_label(cell)) in TRUE | FALSE:
         return float(plain in TRUE)
     return float(number) if NUMBER.fullmatch(number := plain.replace(",", ".")) else plain

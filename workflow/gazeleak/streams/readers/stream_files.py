@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,15 +9,15 @@ import numpy as np
 
 from gazeleak.arrays import FloatArray, IntArray
 from gazeleak.config.schema.streams import StreamFormat
-from gazeleak.io.errors import InputError, bad_input, some_of
+from gazeleak.io.errors import InputError, MissingColumnError, bad_input, some_of
 from gazeleak.io.headers import column_name, whole_name
 from gazeleak.io.tables import Table
 from gazeleak.streams import geometry
 from gazeleak.streams.cleaning import clocks
-from gazeleak.streams.cleaning.placeholders import stand_ins
+from gazeleak.streams.cleaning.placeholders import Runs
 from gazeleak.streams.readers import directions, exports
 from gazeleak.streams.readers.corpus import Stream, Track
-from gazeleak.streams.readers.rows import chosen_rows, tracked
+from gazeleak.streams.readers.rows import chosen_rows, plain_label, tracked
 
 # Under their standard names these may be absent. A name that the user chose must exist.
 STANDARD = {"valid", "head_qx", "head_qy", "head_qz", "head_qw"}
@@ -35,8 +34,8 @@ def read_stream(
     device = exports.device_of(start, given.device)
     try:
         stream = _read(path, head_path, exports.with_device(given, device), given, start, has_spans)
-    except InputError as error:
-        if not device or given.gaze == VECTOR or "lacks the column" not in str(error):
+    except MissingColumnError as error:
+        if not device or given.gaze == VECTOR:
             raise
         advice = f"Without streams.format.gaze, it would be read as an export of '{device.name}'."
         raise InputError(f"{error.lines[0]} {advice}") from None
@@ -65,7 +64,7 @@ def _read(
 
     needs_head = layout.gaze_frame != "head" and not head_path
     required = [name for name in columns(given) if name not in STANDARD] + head_names * needs_head
-    table, gaze_names = _open(path, [time, *required], _names(layout.gaze), columns(layout))
+    table, gaze_names = _open(path, start, [time, *required], _names(layout.gaze), columns(layout))
     table = chosen_rows(table, layout)
     doubts, is_fixed = list(table.doubts), has_spans or head_path is not None
     seconds = clocks.read_seconds(table, time, layout.time_unit)
@@ -73,14 +72,16 @@ def _read(
     values[~tracked(table, layout, doubts)] = np.nan
     eyes, tracks = _rows_by_eye(table, layout), []
     for rows in eyes:
-        track = Track(seconds[rows], values[rows])
+        track = Track(seconds[rows], values.take(rows, axis=0))
         tracks.append(Track(clocks.run_on(track, table, time, is_fixed, rows), track.values))
         if not np.array_equal(tracks[-1].time, track.time, equal_nan=True):
             doubts.append(clocks.JOINED)
     gaze = tracks[0] if len(tracks) == 1 else _mean_of(*tracks)
 
     if head_path:
-        table = exports.read_export(head_path, [time, *head_names], ())
+        table = exports.read_export(
+            head_path, exports.beginning(head_path), [time, *head_names], ()
+        )
         doubts += table.doubts
     head = None
     if (pose := directions.read_head(table, head_names, layout, doubts)) is not None:
@@ -97,27 +98,31 @@ def _names(columns: Sequence[str | None]) -> list[str]:
 
 
 def _open(
-    path: Path, required: Sequence[str], gaze: Sequence[str], optional: Sequence[str]
+    path: Path, start: str, required: Sequence[str], gaze: Sequence[str], optional: Sequence[str]
 ) -> tuple[Table, Sequence[str]]:
     """The table and its columns of gaze, which under the standard names may be either form."""
-    try:
-        return exports.read_export(path, [*required, *gaze], optional), gaze
-    except InputError as error:
-        if gaze == VECTOR:
-            with suppress(InputError):
-                table = exports.read_export(path, [*required, *ANGLES], optional)
-                if not any(map(NOT_THE_EYES.fullmatch, set(table.columns) - set(required))):
-                    return table, ANGLES
-        cure = "Name its device, or its columns in streams.format"
-        raise InputError(
-            *(line.replace("Add or rename columns", cure) for line in error.lines)
-        ) from None
+    forms, failure = [gaze, ANGLES] if gaze == VECTOR else [gaze], InputError()
+    for form in reversed(forms) if "yaw" in start and "gazex" not in start else forms:
+        try:
+            table = exports.read_export(path, start, [*required, *form], optional)
+        except MissingColumnError as error:
+            failure = error if form is gaze else failure
+            continue
+        others = set(table.columns) - set(required)
+        if form is gaze or not any(map(NOT_THE_EYES.fullmatch, others)):
+            return table, form
+    cure = "Name its device, or its columns in streams.format"
+    raise MissingColumnError(
+        *(line.replace("Add or rename columns", cure) for line in failure.lines)
+    )
 
 
 def _rows_by_eye(table: Table, layout: StreamFormat) -> list[IntArray]:
     if not layout.eye or not len(table):
         return [np.arange(len(table))]
-    eyes = np.array(table.text(column := column_name(layout.eye)))
+    cells = table.text(column := column_name(layout.eye))
+    plain = {cell: plain_label(cell) for cell in set(cells)}
+    eyes = np.array([plain[cell] for cell in cells])
     if len(names := np.unique(eyes).tolist()) > 2:
         cause = f"it has {len(names)} values ({some_of(names)}), where two eyes have two"
         raise bad_input(f"{table.path}, column '{column}'", cause, "Name another column of eyes")
@@ -142,5 +147,5 @@ def _tracked(eye: Track) -> FloatArray:
     rows = np.flatnonzero(geometry.present(eye.values))
     rows = rows[np.argsort(eye.time[rows], kind="stable")]
     values = eye.values.copy()
-    values[rows[stand_ins(values[rows])]] = np.nan
+    values[rows[Runs(values[rows]).stand_ins()]] = np.nan
     return values

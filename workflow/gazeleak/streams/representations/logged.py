@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gazeleak.arrays import FloatArray
+from gazeleak.arrays import FloatArray, IntArray
 from gazeleak.config.schema.streams import Cleaning
 from gazeleak.streams.cleaning.resampling import ROUNDING, with_head
 from gazeleak.streams.geometry import present
@@ -24,18 +24,26 @@ def logged_segment(
     `stream` must be tidy, and `stamps` are those of all the file's rows. No gaze is interpolated.
     A row without trusted gaze is NaN, and so are the rows that a long silence left out.
     """
-    own = stamps[slice(*np.searchsorted(stamps, [start - ROUNDING, end - ROUNDING]))]
-    intervals = np.diff(own, prepend=np.nan)
+    span = start - ROUNDING, end - ROUNDING
+    own = stamps[slice(*stamps.searchsorted(span))]
+    trusted = slice(*stream.gaze.time.searchsorted(span))
+    intervals = np.concatenate([[np.nan], own[1:] - own[:-1]])
     is_late = intervals > max(settings.max_gap, 2 / rate)
-    rows = np.cumsum(np.where(is_late, np.rint(intervals * rate), 1).astype(int)) - 1
-    steps = np.arange(rows[-1] + 1)
-    gaze, timing = np.full((len(steps), 3), np.nan), np.full(len(steps), np.nan, np.float32)
-    places = np.searchsorted(stream.gaze.time, own).clip(max=len(stream.gaze.time) - 1)
-    is_trusted = stream.gaze.time[places] == own
-    gaze[rows[is_trusted]] = stream.gaze.values[places[is_trusted]]
-    timing[rows[~is_late]] = intervals[~is_late].round(DIGITS)
-    offsets = np.interp(steps, rows, own - start)
-    return np.column_stack([with_head(gaze, stream, start, end, offsets, settings), timing])
+    gaze, offsets, timing = stream.gaze.values[trusted], own - start, intervals.round(DIGITS)
+    if len(gaze) < len(own) or is_late.any():
+        rows = np.where(is_late, np.rint(intervals * rate), 1).astype(int).cumsum() - 1
+        gaze = _spread(gaze, rows[own.searchsorted(stream.gaze.time[trusted])], rows[-1] + 1)
+        timing = _spread(timing[~is_late], rows[~is_late], rows[-1] + 1)
+        offsets = np.interp(np.arange(rows[-1] + 1), rows, offsets)
+    logged = with_head(gaze, stream, start, end, offsets, settings, spare=1)
+    logged[:, -1] = timing
+    return logged
+
+
+def _spread(values: FloatArray, rows: IntArray, count: int) -> FloatArray:
+    spread = np.full((count, *values.shape[1:]), np.nan)
+    spread[rows] = values
+    return spread
 
 
 def describe(has_head: bool) -> dict[str, Any]:
