@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -19,7 +21,8 @@ MEMORY_LIMIT = 4e9
 # A child's peak starts at its parent's size, so a small Python stands between the two.
 REPORTER = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=2, check=True); "
-    "u = resource.getrusage(resource.RUSAGE_CHILDREN); print(u.ru_utime + u.ru_stime, u.ru_maxrss)"
+    "u = resource.getrusage(resource.RUSAGE_CHILDREN); "
+    "print('used', u.ru_utime + u.ru_stime, u.ru_maxrss)"
 )
 
 
@@ -27,20 +30,29 @@ REPORTER = (
 class Usage:
     seconds: float  # of processor time, start-up included
     memory: float  # the peak of resident bytes
+    waited: float = 0  # seconds by the clock
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, {self.memory / 1e9:.2f} GB"
 
 
-def run_module(module: str, *arguments: str) -> Usage:
-    """On one thread."""
-    command = [sys.executable, "-c", REPORTER, sys.executable, "-m", module, *arguments]
-    environment = os.environ | dict.fromkeys(THREAD_POOLS, "1")
-    ran = subprocess.run(command, env=environment, capture_output=True, text=True)
-    if ran.returncode:
+def run_module(
+    module: str,
+    *arguments: str,
+    folder: Path | None = None,
+    environment: Mapping[str, str] = dict.fromkeys(THREAD_POOLS, "1"),
+    profiler: Sequence[str] = (),
+) -> Usage:
+    """On one thread, unless another `environment` is given."""
+    command = [*profiler, sys.executable, "-c", REPORTER, sys.executable, "-m", module, *arguments]
+    started, settings = time.monotonic(), {**os.environ, **environment}
+    ran = subprocess.run(command, cwd=folder, env=settings, capture_output=True, text=True)
+    if not (used := re.search(r"used (\S+) (\d+)", ran.stdout)):
         raise RuntimeError(f"{module} failed:\n{ran.stderr[-3000:]}")
-    seconds, peak = map(float, ran.stdout.split())
-    return Usage(seconds, peak * (1 if sys.platform == "darwin" else 1024))
+    seconds, peak = map(float, used.groups())
+    return Usage(
+        seconds, peak * (1 if sys.platform == "darwin" else 1024), time.monotonic() - started
+    )
 
 
 def run_jobs(changes: Mapping[str, Any], folder: Path, wanted: Sequence[str]) -> dict[str, Usage]:

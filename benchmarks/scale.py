@@ -9,7 +9,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-BENCHMARKS = ["frames", "audit", "audit-sessions", "streams"]
+BENCHMARKS = ["frames", "audit", "audit-sessions", "streams", "samples", "limits"]
 
 
 def main() -> None:

@@ -22,6 +22,7 @@ BENCHMARKS = {
     "adam": ("speed_layers", "adam", 2),
     "reading": ("speed_reading", "reading", 0.2),
     "features": ("speed_features", "features", 3),
+    "dynamics": ("speed_dynamics", "dynamics", 2),
 }
 POOLS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"]
 

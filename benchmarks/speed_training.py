@@ -46,7 +46,7 @@ def papers_size(conditions: Conditions) -> Result:
 
 
 def _compare(settings: Lensless, people: int, conditions: Conditions) -> Result:
-    schedule = settings.mae.finetune.model_copy(update={"epochs": 1})
+    schedule = Schedule(**settings.mae.finetune.model_dump() | {"epochs": 1})
     architecture, cpu = settings.mae.model_dump(), torch.device("cpu")
     recipe = encoders.Recipe("mae", architecture, schedule, 0, cpu, None, conditions.precision)
     with tempfile.TemporaryDirectory() as folder:
