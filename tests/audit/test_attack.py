@@ -14,6 +14,8 @@ from gazeleak.audit import views
 from gazeleak.audit.attack import attack_surface, fit_attack
 from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.attackers import channels
+from gazeleak.audit.attackers.enrolment import Enrolment
+from gazeleak.audit.attackers.linear import fit_linear
 from gazeleak.audit.attackers.perceptron import Perceptron
 from gazeleak.audit.pooling import pool
 from gazeleak.audit.protocols import make_folds
@@ -43,6 +45,22 @@ def test_the_linear_probe_finds_scikit_learns_optimum(defaults, people, width):
     np.testing.assert_allclose(
         np.exp(ours.score("linear", held_out)), theirs.predict_proba(held_out), atol=0.02
     )
+
+
+@pytest.mark.parametrize("kind", ["tokens", "far apart", "constant columns", "wide"])
+def test_the_linear_probe_converges_in_few_steps_when_people_have_unequal_shares(defaults, kind):
+    rng = np.random.default_rng(0)
+    people = np.repeat(np.arange(12), [1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233])
+    width, spread = {"far apart": (4, 20), "wide": (700, 0.1)}.get(kind, (16, 0.5))
+    values = spread * rng.normal(size=(12, width))[people] + rng.normal(size=(len(people), width))
+    values = np.eye(width)[values.argmax(axis=1)] if kind == "tokens" else values.cumsum(axis=1)
+    values[:, : 8 * (kind == "constant columns")] = 0
+    values = StandardScaler().fit_transform(values)
+    sides = torch.tensor(values).float(), torch.tensor(people)
+    settings = defaults.attackers.linear.model_copy(update={"max_iterations": 60})
+    ours = fit_linear(Enrolment(*sides, *sides, 12, 0), settings)(sides[0]).softmax(dim=1)
+    theirs = LogisticRegression(tol=1e-9, max_iter=20000).fit(values, people)
+    np.testing.assert_allclose(ours.detach(), theirs.predict_proba(values), atol=0.02)
 
 
 def test_the_mlp_is_as_strong_as_scikit_learns_where_no_line_separates(defaults):

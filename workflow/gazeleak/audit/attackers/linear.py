@@ -1,162 +1,134 @@
 """The linear probe: multinomial logistic regression with an L2 penalty, solved to convergence."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Iterator
 
 import torch
 from torch import nn
 
 from gazeleak.audit.attackers.channels import count_repeats
 from gazeleak.audit.attackers.enrolment import Enrolment
-from gazeleak.audit.attackers.lbfgs import Curvature, line_search
+from gazeleak.audit.attackers.lbfgs import Curvature, Inverse, line_search
 from gazeleak.config.schema.audit import LinearProbe
-from gazeleak.training.precision import product_type
 
 PRECONDITIONED_AXES = 128
-TYPICAL_CURVATURE = 0.001  # of the softmax, per class, near the optimum
-WIDE, WIDE_CURVATURE = 512, 0.0001  # so many values set the enrolled samples clear apart
+REMEASURED = {0, 3, 10, 30, 90}  # iterations; the Hessian changes most in the first few
 TOLERANCE = 1e-6  # on the fall of the objective in one iteration
 # Where people separate cleanly the objective is tiny, and a fall of TOLERANCE is no convergence.
 RELATIVE_TOLERANCE = 1e-5
-REDUCED_FROM = 8192  # weights; with fewer, the products are not what takes the time
-LOGITS_AT_ONCE = 500_000  # so that a large gallery's softmax stays within the processor's cache
+LOGITS_AT_ONCE = 250_000  # so that a large gallery's softmax stays within the processor's cache
 
 log = logging.getLogger(__name__)
 
 
 @torch.no_grad()
 def fit_linear(enrolment: Enrolment, settings: LinearProbe) -> nn.Module:
-    """Minimise mean cross-entropy + |W|^2 / (2 c n), by L-BFGS.
-
-    bfloat16 only finds the way. The last iterations, and the test of convergence, are float32.
-    """
+    """Minimise mean cross-entropy + |W|^2 / (2 c n), by L-BFGS."""
     features = enrolment.features
     # At the optimum, repeats of a value share its weight evenly, which divides its penalty.
     repeats = count_repeats(features)
-    distinct = replace(enrolment, features=features[:, : features.shape[1] // repeats].contiguous())
-    problem = _Problem(distinct, penalty=1 / (settings.c * len(features) * repeats))
-    reduced = product_type(enrolment.precision, features.device)
-    is_rough = reduced != torch.float32 and problem.weights.numel() >= REDUCED_FROM
-    value = problem.start(reduced if is_rough else torch.float32)
-    curvature, gradient = Curvature(), problem.gradient()
-    for _ in range(settings.max_iterations):
-        direction = curvature.direction(gradient)
-        length, lower = problem.descend(direction, value)
-        fall, value, before, gradient = value - lower, lower, gradient, problem.gradient()
-        curvature.add(length * direction, gradient - before)
+    distinct = features[:, : features.shape[1] // repeats].contiguous()
+    penalty = 1 / (settings.c * len(features) * repeats)
+    problem = _Problem(distinct, enrolment.labels, enrolment.n_classes, penalty)
+    point, curvature = features.new_zeros(sum(problem.sizes)), Curvature()
+    value, gradient = problem.at(point)
+    for iteration in range(settings.max_iterations):
+        if iteration in REMEASURED:
+            inverse = problem.inverse_hessian(point)
+        direction = curvature.direction(gradient, inverse)
+        step, lower, after = line_search(problem.at, point, direction, value, gradient)
+        curvature.add(step, after - gradient)
+        fall, point, value, gradient = value - lower, point + step, lower, after
         if fall <= min(TOLERANCE, RELATIVE_TOLERANCE * value):
-            if not is_rough:
-                break
-            is_rough, value = False, problem.start(torch.float32)
-            gradient = problem.gradient()
+            break
     else:
         log.warning("the linear probe stopped at attackers.linear.max_iterations, not converged")
     model = nn.Linear(features.shape[1], enrolment.n_classes, device=features.device)
-    weights = problem.weights.repeat(1, repeats) / repeats
-    model.load_state_dict({"weight": weights, "bias": problem.offsets[:, 0]})
+    weights, offsets = problem.parts(point)
+    model.load_state_dict({"weight": weights.repeat(1, repeats) / repeats, "bias": offsets[:, 0]})
     return model
 
 
-class _Block:
-    """Some samples, with their logits (classes, n) now and per unit length of the next step."""
+class _Problem:
+    """A point is one vector: all the weights, and then the offsets. No logits are kept."""
 
     def __init__(
-        self, features: torch.Tensor, labels: torch.Tensor, logits: torch.Tensor, dtype: torch.dtype
+        self, features: torch.Tensor, labels: torch.Tensor, n_classes: int, penalty: float
     ) -> None:
-        self.features, self.labels, self.logits = features.to(dtype), labels[None], logits
-        self.change, self.errors = torch.zeros_like(logits), torch.empty_like(logits)
+        self.count, self.penalty = len(features), penalty
+        self.sizes = [n_classes * features.shape[1], n_classes]
+        self.axes, self.squares = _principal_axes(features)
+        size = max(256, LOGITS_AT_ONCE // n_classes)
+        self.blocks = list(zip(features.split(size), labels[None].split(size, 1), strict=True))
 
-    def loss(self, length: float) -> float:
-        """Summed, after a step of this length. `errors` becomes its gradient by the logits."""
-        shares = torch.add(self.logits, self.change, alpha=length, out=self.errors)
-        own = shares.sub_(shares.amax(dim=0)).gather(0, self.labels)
-        totals = shares.clamp_(min=-50).exp_().sum(dim=0)  # exp crawls where it underflows
-        shares.div_(totals).scatter_add_(0, self.labels, torch.full_like(own, -1))
-        return float((totals.log_() - own).sum(dtype=torch.float64))
+    def parts(self, point: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Views of its weights (classes, d) and offsets (classes, 1)."""
+        weights, offsets = point.split(self.sizes)
+        return weights.view(len(offsets), -1), offsets[:, None]
 
-    def slope(self) -> float:
-        return float(self.errors.view(-1) @ self.change.view(-1))
+    def at(self, point: torch.Tensor) -> tuple[float, torch.Tensor]:
+        """The objective and its gradient."""
+        gradient, total = torch.zeros_like(point), 0.0
+        (weights, _), (by_weight, by_offset) = self.parts(point), self.parts(gradient)
+        for features, labels, shares, loss in self._predictions(point):
+            errors = shares.scatter_add_(0, labels, shares.new_full(labels.shape, -1))
+            by_weight.addmm_(errors, features)
+            by_offset += errors.sum(dim=1, keepdim=True)
+            total += loss
+        gradient /= self.count
+        by_weight.add_(weights, alpha=self.penalty)
+        size = float(weights.square().sum(dtype=torch.float64))
+        return total / self.count + 0.5 * self.penalty * size, gradient
 
+    def inverse_hessian(self, point: torch.Tensor) -> Inverse:
+        """A guess, which changes the path to the optimum but not the optimum.
 
-class _Problem:
-    """Logits are linear in the weights, so a line search needs no product with the features.
+        Pixels are so correlated that plain L-BFGS needs thousands of iterations on them. Each
+        class's loss bends only at the samples that are in doubt for it. The guess has their number
+        and their centre, and takes them to be spread about it as all samples are.
+        """
+        sums, doubts = self.parts(torch.zeros_like(point))
+        for features, _, shares, _ in self._predictions(point):
+            shares.addcmul_(shares, shares, value=-1)
+            sums.addmm_(shares, features)
+            doubts += shares.sum(dim=1, keepdim=True)
+        doubts += 1e-3
+        centres, bends = sums / doubts, doubts / self.count
+        scales = 1 / (bends * self.squares + self.penalty)
+        rest, beyond = scales[:, -1:], scales - scales[:, -1:]
 
-    Directions and gradients are in preconditioned terms, which changes the path but not the end.
-    """
+        def inverse(vector: torch.Tensor) -> torch.Tensor:
+            # What all classes have in common changes no probability, so it stays at zero.
+            weights, offsets = self.parts(vector)
+            weights = weights - weights.mean(dim=0) - offsets * centres
+            weights = rest * weights + ((weights @ self.axes) * beyond) @ self.axes.T
+            offsets = offsets / bends - (weights * centres).sum(dim=1, keepdim=True)
+            return torch.cat([(part - part.mean(dim=0)).flatten() for part in (weights, offsets)])
 
-    def __init__(self, enrolment: Enrolment, penalty: float) -> None:
-        self.enrolment, self.penalty, self.count = enrolment, penalty, len(enrolment.features)
-        curvature = WIDE_CURVATURE if enrolment.features.shape[1] >= WIDE else TYPICAL_CURVATURE
-        self.precondition = _preconditioner(enrolment.features, curvature, penalty)
-        self.offset_scale = curvature**-0.5
-        self.weights = enrolment.features.new_zeros(
-            enrolment.n_classes, enrolment.features.shape[1]
-        )
-        self.offsets = self.weights.new_zeros(enrolment.n_classes, 1)
-        self.blocks: list[_Block] = []
+        return inverse
 
-    def start(self, dtype: torch.dtype) -> float:
-        """The objective, computed afresh. Later products with the features are of this type."""
-        size, given = max(256, LOGITS_AT_ONCE // len(self.weights)), self.enrolment
-        self.blocks.clear()
-        for features, labels in zip(
-            torch.split(given.features, size), torch.split(given.labels, size), strict=True
-        ):
-            logits = torch.addmm(self.offsets, self.weights, features.T)
-            self.blocks.append(_Block(features, labels, logits, dtype))
-        loss = sum(block.loss(0.0) for block in self.blocks) / self.count
-        return loss + 0.5 * self.penalty * float(self.weights.square().sum())
-
-    def gradient(self) -> torch.Tensor:
-        weights, offsets = self.penalty * self.weights, torch.zeros_like(self.offsets[:, 0])
-        for block in self.blocks:
-            weights.add_(block.errors.to(block.features) @ block.features, alpha=1 / self.count)
-            offsets.add_(block.errors.sum(dim=1), alpha=self.offset_scale / self.count)
-        return torch.cat([self.precondition(weights).flatten(), offsets])
-
-    def descend(self, direction: torch.Tensor, value: float) -> tuple[float, float]:
-        """Take a step from where the objective is `value`: its length, and the objective there."""
-        weights = self.precondition(direction[: self.weights.numel()].view_as(self.weights))
-        offsets = self.offset_scale * direction[self.weights.numel() :, None]
-        factor = weights.to(self.blocks[0].features)
-        for block in self.blocks:
-            block.change.copy_(factor @ block.features.T).add_(offsets)
-        old, new = self.weights.flatten(), weights.flatten()
-        size, overlap, growth = (
-            self.penalty * float(a @ b) for a, b in ((old, old), (old, new), (new, new))
-        )
-
-        def along(length: float) -> tuple[float, float]:
-            sums = [(block.loss(length), block.slope()) for block in self.blocks]
-            loss, slope = (sum(parts) / self.count for parts in zip(*sums, strict=True))
-            penalty = 0.5 * size + length * overlap + 0.5 * length**2 * growth
-            return loss + penalty, slope + overlap + length * growth
-
-        slope = sum(block.slope() for block in self.blocks) / self.count + overlap
-        length, lower = line_search(along, value, slope)
-        self.weights.add_(weights, alpha=length)
-        self.offsets.add_(offsets, alpha=length)
-        for block in self.blocks:
-            block.logits.add_(block.change, alpha=length)
-        return length, lower
+    def _predictions(
+        self, point: torch.Tensor
+    ) -> Iterator[tuple[torch.Tensor, torch.Tensor, torch.Tensor, float]]:
+        """Each block's features and labels, its probabilities (classes, n) and its summed loss."""
+        weights, offsets = self.parts(point)
+        for features, labels in self.blocks:
+            shares = torch.addmm(offsets, weights, features.T)
+            own = shares.sub_(shares.amax(dim=0)).gather(0, labels)
+            totals = shares.clamp_(min=-50).exp_().sum(dim=0)  # exp crawls where it underflows
+            shares /= totals
+            yield features, labels, shares, float((totals.log_() - own).sum(dtype=torch.float64))
 
 
-def _preconditioner(
-    features: torch.Tensor, curvature: float, penalty: float
-) -> Callable[[torch.Tensor], torch.Tensor]:
-    """Roughly the inverse square root of the Hessian.
-
-    Pixels are so correlated that plain L-BFGS needs thousands of iterations on them.
-    """
+def _principal_axes(features: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """The leading axes (d, k), and the mean square along each, the largest first."""
     if features.shape[1] <= 2 * PRECONDITIONED_AXES:  # then all of them cost less than some
         squares, axes = (
             part.flip(-1).float() for part in torch.linalg.eigh((features.T @ features).double())
         )
     else:
         torch.manual_seed(0)
-        _, singular, axes = torch.svd_lowrank(features, q=min(PRECONDITIONED_AXES, len(features)))
+        count = min(PRECONDITIONED_AXES, len(features))
+        _, singular, axes = torch.svd_lowrank(features, count, niter=1)
         squares = singular.square()
-    scales = (curvature * squares.clamp(min=0) / len(features) + penalty).rsqrt()
-    rest = scales[-1]
-    return lambda rows: rest * rows + ((rows @ axes) * (scales - rest)) @ axes.T
+    return axes, squares.clamp(min=0) / len(features)
