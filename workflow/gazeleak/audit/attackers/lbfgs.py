@@ -28,7 +28,7 @@ class Curvature:
         direction, shares = -gradient, []
         if not self._pairs:
             direction = inverse(direction)
-            return direction / max(-float(direction @ gradient), 1.0) ** 0.5
+            return direction.div(max(-float(direction @ gradient), 1.0) ** 0.5)
         for step, change, product in reversed(self._pairs):
             shares.append(float(step @ direction) / product)
             direction.sub_(change, alpha=shares[-1])

@@ -59,11 +59,12 @@ class _Problem:
         self.sizes = [n_classes * features.shape[1], n_classes]
         self.axes, self.squares = _principal_axes(features)
         size = max(256, LOGITS_AT_ONCE // n_classes)
-        self.blocks = list(zip(features.split(size), labels[None].split(size, 1), strict=True))
+        rows = [slice(start, start + size) for start in range(0, self.count, size)]
+        self.blocks = [(features[some], labels[None, some]) for some in rows]
 
     def parts(self, point: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """Views of its weights (classes, d) and offsets (classes, 1)."""
-        weights, offsets = point.split(self.sizes)
+        weights, offsets = torch.split(point, self.sizes)
         return weights.view(len(offsets), -1), offsets[:, None]
 
     def at(self, point: torch.Tensor) -> tuple[float, torch.Tensor]:
