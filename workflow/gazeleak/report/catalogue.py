@@ -337,7 +337,12 @@ SECTIONS = {
         "The filter",
         "",
         [
-            replace(OBSERVED, heading="The risk before and after"),
+            replace(
+                OBSERVED,
+                heading="The risk before and after",
+                caption=f"{OBSERVED.caption} The bands do not allow for the choice among filters, "
+                "so the verdict's interval may reach higher. Rely on the verdict's.",
+            ),
             Part("The cost", table="costs", folded=False),
             Part(
                 "The frontier",
