@@ -97,8 +97,12 @@ def test_leaving_each_block_out_evaluates_every_frame_once(defaults):
 
 
 def test_holms_correction_is_statsmodels():
-    p_values = pd.Series([0.04, 0.001, 0.6, 0.04, 0.012, 0.3])
-    np.testing.assert_allclose(holm(p_values), multipletests(p_values, method="holm")[1])
+    p_values = pd.Series([0.04, 0.001, 0.6, 0.04, 0.012, np.nan, 0.3, 0.02, 0.015])
+    families = pd.Series([0, 0, 1, 0, 0, 0, 0, 1, 1])
+    corrected = holm(p_values, families)
+    assert np.isnan(corrected[5])
+    for _, own in p_values.dropna().groupby(families):
+        np.testing.assert_allclose(corrected[own.index], multipletests(own, method="holm")[1])
 
 
 def test_the_equal_error_rate_is_where_scikit_learns_roc_crosses():

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gazeleak import draws
 from gazeleak.audit.protocols import PROTOCOLS, describe_folds, make_folds, used_ids
-from gazeleak.audit.samples import person_codes
+from gazeleak.audit.samples import LEVELS, person_codes, units
 from gazeleak.audit.tiles import tile, tile_members
 from gazeleak.io.errors import UnsupportedError
 from planted import gallery, surface
@@ -163,3 +164,25 @@ def test_person_codes_do_not_follow_the_names():
     codes = person_codes(gallery(20, frames=1))
     assert sorted(codes.values()) == list(range(20))
     assert abs(np.corrcoef([codes[f"p{i}"] for i in range(20)], range(20))[0, 1]) < 0.6
+
+
+@pytest.mark.parametrize("keys", [(), ("example",), (3, None, 'a"]')])
+def test_a_names_draw_is_the_one_that_its_seed_gives(keys):
+    names = ["p1/0", "", 'quoted "é"\\', "眼"]
+    expected = [draws.integer_seed(*keys, name) / 2**63 for name in names]
+    assert draws.uniform_for(names, *keys).tolist() == expected
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_units_are_the_groups_that_pandas_finds(level):
+    rng = np.random.default_rng(0)
+    samples = pd.DataFrame(
+        {"person": rng.choice(list("zba"), 200)}
+        | {key: rng.choice(np.array(["2", "1", None]), 200) for key in LEVELS[1:]},
+        dtype="string",
+    )
+    keys = list(LEVELS[: LEVELS.index(level) + 1])
+    groups = samples.dropna(subset=level).groupby(keys, sort=False, dropna=False)
+    found = [list(unit.index) for unit in units(samples, level)]
+    assert found == [list(group.index) for _, group in groups]
+    assert not list(units(samples[:0], level))

@@ -9,13 +9,13 @@ from scipy.spatial.distance import cdist
 from gazeleak.audit.attack import attack_surface
 from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.attackers import knn, repeats
-from gazeleak.audit.attackers.densities import Nearby
+from gazeleak.audit.attackers.densities import Counts, Nearby
 from gazeleak.audit.attackers.discriminant import Scatter
 from gazeleak.audit.attackers.enrolment import Enrolment
 from planted import gallery, surface
 
 
-@pytest.mark.parametrize("people", [3, 300])
+@pytest.mark.parametrize("people", [3, 3000])  # with so many, the sums wrap around
 @pytest.mark.parametrize("width", [1, 5, 17])
 def test_nearby_counts_are_a_convolution_with_a_triangle_that_leaves_out_the_missing(width, people):
     counts = np.random.default_rng(0).poisson(2, (40, people))
@@ -23,9 +23,10 @@ def test_nearby_counts_are_a_convolution_with_a_triangle_that_leaves_out_the_mis
     expected = np.vstack(
         [counts[0], np.apply_along_axis(np.convolve, 0, counts[1:], triangle, "same")]
     )
-    nearby, cells = Nearby(counts, 17), np.array([0, 2, 3, 50, 119])
-    np.testing.assert_allclose(nearby.at(width), expected.ravel(), rtol=1e-6)
-    np.testing.assert_allclose(nearby.at(width, cells), expected.ravel()[cells], rtol=1e-6)
+    codes, who = np.divmod(np.arange(counts.size).repeat(counts.ravel()), people)
+    nearby = Nearby(Counts.of(who, codes, 40), 17)
+    np.testing.assert_allclose(nearby.everywhere(width), expected, rtol=1e-6)
+    np.testing.assert_allclose(nearby.at_filled(width), expected.T[counts.T > 0], rtol=1e-6)
 
 
 @pytest.mark.parametrize("n_people", [4, 30])

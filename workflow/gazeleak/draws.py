@@ -31,7 +31,10 @@ def generator(*keys: Key) -> np.random.Generator:
 
 def uniform_for(names: Iterable[str], *keys: Key) -> FloatArray:
     """One draw from [0, 1) per name, whatever other names are present."""
-    return np.array([integer_seed(*keys, name) / 2**63 for name in names], dtype=np.float64)
+    start = json.dumps([*keys, ""]).removesuffix('""]')  # as `digest` spells them, but only once
+    texts = (f"{start}{json.dumps(name)}]".encode() for name in names)
+    digests = b"".join([hashlib.blake2b(text, digest_size=8).digest() for text in texts])
+    return np.asarray((np.frombuffer(digests, ">u8") >> 1) / 2**63)
 
 
 def standard_normal(rng: np.random.Generator, shape: tuple[int, ...]) -> FloatArray:

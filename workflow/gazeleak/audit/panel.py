@@ -33,7 +33,8 @@ from gazeleak.io.progress import progress
 
 MOST_BACKGROUND = 30_000  # samples
 MOST_DOUBLINGS = 8
-CHECKERS = ["screened", "cosine", "forest"]  # tried on a planted signal, until one finds it
+CHECKERS = ["cosine", "screened", "forest"]  # tried on a planted signal, until one finds it
+WIDE_CHECKERS, WIDE = ["screened", "cosine"], 512  # values, above which this order is the quicker
 
 
 @dataclass(frozen=True)
@@ -329,7 +330,7 @@ class Panel:
         samples = [Windows(np.arange(len(evaluated))[:, None])]
         for surface in checks.plantings(target.surface, trial.classes, fold, self.plan.seeds[0]):
             found = 0.0
-            for name in CHECKERS:
+            for name in WIDE_CHECKERS if surface.values[0].size > WIDE else CHECKERS:
                 if found < checks.FOUND:
                     attackers = self._enrol(Target(surface), fold, [protocol], only=[name])
                     for _, _, scores in attackers.scores(Target(surface), evaluated, samples):

@@ -71,9 +71,14 @@ def recording_numbers(samples: pd.DataFrame) -> pd.Series:
 
 def units(samples: pd.DataFrame, level: str) -> Iterator[pd.DataFrame]:
     """Each person, session or recording in turn; those that are unknown are left out."""
-    keys = list(LEVELS[: LEVELS.index(level) + 1])
-    for _, unit in samples.dropna(subset=level).groupby(keys, sort=False, dropna=False):
-        yield unit
+    numbers = np.zeros(len(samples), int)  # pandas' groupby is slow to start, once for each person
+    for key in LEVELS[: LEVELS.index(level) + 1]:
+        codes, names = pd.factorize(samples[key].array)
+        numbers = pd.factorize(numbers * (len(names) + 1) + codes)[0]
+    rows = np.flatnonzero(codes >= 0)
+    rows = rows[np.argsort(numbers[rows], kind="stable")]
+    for own in np.split(rows, np.flatnonzero(np.diff(numbers[rows])) + 1) if len(rows) else []:
+        yield samples.take(own)
 
 
 def overlap(enrolled: pd.DataFrame, evaluated: pd.DataFrame) -> dict[str, str]:

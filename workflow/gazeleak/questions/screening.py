@@ -123,7 +123,7 @@ class _Fold:
     def _evidence(self, columns: set[int]) -> FloatArray:
         total = np.zeros((len(self._tried), len(self._centres)))
         for column in sorted(columns):
-            total += self._densities[column](self._tried[:, column])
+            self._densities[column].add_to(total, self._tried[:, column])
         return np.asarray(self._means @ total)
 
 

@@ -1,9 +1,6 @@
 """How each person's values of one column are distributed, by rank, so that no stray matters."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +10,7 @@ WIDTHS = (1, 5, 17, 61, 201)  # bins on each side of a triangular kernel, with i
 SMOOTHINGS = (0.5, 8.0, 64.0)  # imagined samples of each person, distributed as everyone's are
 TELLING = 4.0  # nats that one bin must gain, to be used where the others are not
 MOST_TOKENS = 16384
-WIDE = 256  # people
+SCORES_AT_ONCE = 50_000  # so that they stay within the processor's cache
 REPEATING = 0.7  # a column repeats if it has fewer distinct values than this share of its rows
 
 
@@ -44,69 +41,81 @@ class Bins:
         return np.where(np.isnan(column), 0, places + 1)
 
 
+@dataclass(frozen=True)
+class Counts:
+    """The cells of a table (people, bins) that hold samples, and how many each `repeats`."""
+
+    who: IntArray
+    where: IntArray
+    repeats: IntArray
+    n_bins: int
+
+    @classmethod
+    def of(cls, people: IntArray, codes: IntArray, n_bins: int) -> "Counts":
+        cells, repeats = np.unique(people * n_bins + codes, return_counts=True)
+        return cls(*np.divmod(cells, n_bins), repeats, n_bins)
+
+
 class Nearby:
-    """Counts (bins, people), added up under a triangular kernel. Bin 0 has no neighbours.
+    """Counts, added up over the bins under a triangular kernel. Bin 0 has no neighbours.
 
     A triangle is three terms of a twice-cumulated sum, so only the cells that are asked for cost.
+    One sum runs through everyone's bins, with gaps that no triangle spans.
     """
 
-    def __init__(self, counts: IntArray, widest: int) -> None:
-        self.counts, self.margin = counts, widest
-        if widest > 1:  # the sums may wrap around, which leaves their differences right
-            self.sums = np.zeros((len(counts) + 2 * widest, counts.shape[1]), np.int32)
-            self.sums[widest + 2 : widest + len(counts) + 1] = counts[1:]
-            for _ in range(2):
-                _cumulate(self.sums)
+    def __init__(self, counts: Counts, widest: int) -> None:
+        bins = np.arange(counts.n_bins)
+        self.places = bins + widest * (1 + (bins > 0))
+        self.sums = np.zeros((counts.who[-1] + 1, counts.n_bins + 3 * widest), np.int32)
+        self.filled = counts.who * self.sums.shape[1] + self.places[counts.where]
+        flat = self.sums.ravel()
+        flat[self.filled + 1] = counts.repeats
+        for _ in range(2):  # the sums may wrap around, which leaves their differences right
+            np.cumsum(flat, dtype=np.int32, out=flat)
 
-    def at(self, width: int, cells: IntArray | slice = slice(None)) -> FloatArray:
-        """`cells` number the counts row by row."""
-        own, row = self.counts.ravel(), self.counts.shape[1]
-        if width == 1:
-            return own[cells].astype(np.float32)
-        before, middle, after = (
-            self.sums[self.margin + shift :][: len(self.counts)].ravel()[cells]
-            for shift in (-width, 0, width)
-        )
-        near = (before - 2 * middle + after).astype(np.float32) / np.float32(width)
-        missing: Any = slice(row) if isinstance(cells, slice) else cells < row
-        near[missing] = own[cells][missing]
-        return np.asarray(near)
+    def at_filled(self, width: int) -> FloatArray:
+        return _triangle(self.sums.ravel(), self.filled, width)
+
+    def everywhere(self, width: int) -> FloatArray:
+        """(bins, people)"""
+        return _triangle(np.ascontiguousarray(self.sums.T), self.places, width)
 
 
-def _cumulate(counts: IntArray) -> None:
-    """NumPy's own goes down one column at a time, which misses the cache in a wide array."""
-    if counts.shape[1] < WIDE:
-        np.cumsum(counts, axis=0, out=counts)
-        return
-    for above, row in pairwise(counts):
-        row += above
+def _triangle(sums: IntArray, places: IntArray, width: int) -> FloatArray:
+    before, middle, after = (sums.take(places + shift, axis=0) for shift in (-width, 0, width))
+    before -= middle
+    before += after
+    before -= middle
+    return np.asarray(np.divide(before, width, dtype=np.float32))
 
 
 @dataclass(frozen=True)
 class Density:
-    """`evidence` (bins, people) is how much likelier each person makes a bin than everyone does.
+    """How much likelier each person makes a value than everyone does.
 
     `gain` is its mean on the enrolled samples, with each left out in turn. Both are in nats.
     """
 
     gain: float
     bins: Bins
-    cells: IntArray  # of the enrolled samples: the bin times the number of people, plus the person
+    counts: Counts  # of the enrolled samples
     sizes: FloatArray  # each person's number of samples
     width: int
     usual: FloatArray  # everyone's share of samples near each bin
     smoothing: float
     used: BoolArray  # by bin
 
-    @cached_property
-    def evidence(self) -> FloatArray:
-        counts = _counts(self.cells, len(self.bins), len(self.sizes))
-        near = Nearby(counts, self.width).at(self.width).reshape(counts.shape)
-        ratios = (near / self.usual[:, None] + self.smoothing) / (self.sizes + self.smoothing)
-        return np.asarray(np.log(ratios) * self.used[:, None])
-
-    def __call__(self, column: Array) -> FloatArray:
-        return self.evidence[self.bins(column)]
+    def add_to(self, total: FloatArray, column: Array) -> None:
+        """`total` is (n, people). A large gallery could not keep the evidence of every column."""
+        evidence = Nearby(self.counts, self.width).everywhere(self.width)
+        evidence /= self.usual[:, None]
+        evidence += self.smoothing
+        evidence /= self.sizes + self.smoothing
+        np.log(evidence, out=evidence)[~self.used] = 0
+        codes = self.bins(column)
+        step = max(1, SCORES_AT_ONCE // len(self.sizes))
+        for start in range(0, len(codes), step):
+            total[start : start + step] += evidence.take(codes[start : start + step], axis=0)
 
 
 def fit_density(column: Array, people: IntArray, is_token: bool) -> Density:
@@ -123,18 +132,15 @@ def fit_density(column: Array, people: IntArray, is_token: bool) -> Density:
 def _fit_bins(bins: Bins, column: Array, people: IntArray) -> Density:
     """The kernel's width and the smoothing are those with the highest gain."""
     sizes = np.bincount(people).astype(np.float32)
-    cells = bins(column) * len(sizes) + people
-    counts = _counts(cells, len(bins), len(sizes))
-    filled = np.flatnonzero(counts > 0)
-    repeats = counts.ravel()[filled]
-    where, who = np.divmod(filled, len(sizes))
+    codes = bins(column)
+    counts, totals = (Counts.of(who, codes, len(bins)) for who in (people, np.zeros_like(people)))
+    who, where, repeats = counts.who, counts.where, counts.repeats
     widths = WIDTHS[:1] if bins.is_token else [w for w in WIDTHS if w == 1 or w < len(bins)]
-    totals = counts.sum(axis=1, keepdims=True)
     each, everyone = Nearby(counts, widths[-1]), Nearby(totals, widths[-1])
     tried, rest, every = [], sizes[who] - 1, np.ones(len(bins), bool)
     for width in widths:
-        usual = (everyone.at(width) + 0.5) / len(column)
-        likelier = (each.at(width, filled) - 1).clip(min=0) / (usual[where] - 1 / len(column))
+        usual = (everyone.everywhere(width)[:, 0] + 0.5) / len(column)
+        likelier = (each.at_filled(width) - 1).clip(min=0) / (usual[where] - 1 / len(column))
         for smoothing in SMOOTHINGS:
             gains = np.log((likelier + smoothing) / (rest + smoothing)) * repeats
             tries = [(gains.sum(), every)]
@@ -142,14 +148,10 @@ def _fit_bins(bins: Bins, column: Array, people: IntArray) -> Density:
                 by_bin = np.bincount(where, gains, len(bins))
                 tries.append(((by_bin - TELLING).clip(min=0).sum(), by_bin > TELLING))
             tried += [
-                Density(total / len(column), bins, cells, sizes, width, usual, smoothing, used)
+                Density(total / len(column), bins, counts, sizes, width, usual, smoothing, used)
                 for total, used in tries
             ]
     return max(tried, key=lambda density: density.gain)
-
-
-def _counts(cells: IntArray, n_bins: int, n_people: int) -> IntArray:
-    return np.bincount(cells, minlength=n_bins * n_people).reshape(n_bins, n_people)
 
 
 def dependence(codes: IntArray, people: IntArray) -> float:

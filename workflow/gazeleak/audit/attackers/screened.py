@@ -67,7 +67,7 @@ def _prepare(known: Known) -> Callable[[tuple[str, int]], Scorer]:
         def score(seen: Seen) -> FloatArray:
             values, total = read(seen), np.zeros((len(seen), n_people), np.float32)
             for number, density in used.items():
-                total += density(values[number][0])
+                density.add_to(total, values[number][0])
             return total
 
         return score

@@ -56,8 +56,8 @@ def leakage_table(
 
 def as_table(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=COLUMNS).drop_duplicates(KEY)
-    families = table.groupby([column for column in KEY if column != "surface"])["p_value"]
-    table["p_holm"] = families.transform(holm)
+    families = table.groupby([column for column in KEY if column != "surface"]).ngroup()
+    table["p_holm"] = holm(table["p_value"].astype(float), families)
     return table
 
 
@@ -67,11 +67,11 @@ def with_panel(probes: pd.DataFrame, rows: Sequence[dict[str, Any]]) -> pd.DataF
     return pd.concat(tables, ignore_index=True).drop_duplicates(KEY)
 
 
-def holm(p_values: pd.Series) -> pd.Series:
-    """statsmodels' version collects garbage at each call, which took most of a table's time."""
+def holm(p_values: pd.Series, families: pd.Series) -> pd.Series:
+    """Within each family. A call to statsmodels for each would take most of a table's time."""
     ranked = p_values.dropna().sort_values()
-    adjusted = (ranked * np.arange(len(ranked), 0, -1)).cummax().clip(upper=1)
-    return adjusted.reindex(p_values.index)
+    left = ranked.groupby(families).cumcount(ascending=False) + 1
+    return (ranked * left).groupby(families).cummax().clip(upper=1).reindex(p_values.index)
 
 
 def leakage_rows(
