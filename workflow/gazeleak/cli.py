@@ -245,11 +245,23 @@ def protect(
     from gazeleak.commands.protect import protect as run_and_print
 
     work = partial(
-        api.protect, recordings, out, filter=filter or (), budget=budget, seconds=seconds
+        api.protect,
+        recordings,
+        out,
+        filter=filter or (),
+        budget=budget,
+        seconds=seconds,
+        max_error=max_error,
+        max_delay=max_delay,
+        protocol=protocol,
+        key=key,
+        background=background,
+        whole_panel=whole_panel,
+        attackers=attacker or (),
+        device=device,
+        screen=screen,
+        configfile=configfile,
     )
-    work = partial(work, max_error=max_error, max_delay=max_delay, protocol=protocol, key=key)
-    work = partial(work, background=background, whole_panel=whole_panel, attackers=attacker or ())
-    work = partial(work, device=device, screen=screen, configfile=configfile)
     raise typer.Exit(or_exit(run_and_print, work, out, key))
 
 

@@ -21,7 +21,7 @@ from gazeleak.plan.messages import logs_of, refuse_old_names, repeat_errors
 from gazeleak.plan.plan import Plan
 from gazeleak.plan.reporting import hide_folder_at_exit
 from gazeleak.plan.tasks.archive import reported
-from gazeleak.plan.tasks.figures import ALSO_WRITES, PAGES, files_of, sections
+from gazeleak.plan.tasks.figures import files_of, pages_asked, sections
 from gazeleak.plan.terminal import Terminal
 from gazeleak.plan.unlocking import clear_dead_locks
 from gazeleak.plan.warm import WarmStarts
@@ -71,8 +71,7 @@ class Session:
 
         escape_unprintable()
         requested, folder = self.reruns.requested(), self.plan.folder
-        asked = {*self.plan.asked, *(n for a in self.plan.asked for n in ALSO_WRITES.get(a, []))}
-        for page in (page for page in PAGES if page in asked):
+        for page in pages_asked(self.plan):
             if (path := f"{folder}/{page}.html") in requested:
                 shown = {n: files_of(self.plan, n, "csv") for n in sections(self.plan, page)}
                 print(*summary_lines(shown), f"\nOpen {path}", sep="\n", flush=True)

@@ -85,8 +85,7 @@ class Terminal(logging.Filter):
     def close(self) -> None:
         if self.bar is not None:
             self.bar.close()
-        steps = f"{len(self.done)} of {len(self.seconds)} steps"
-        self.say(f"{steps} done in {duration(time.monotonic() - self.started)}.")
+        self.say(f"{self._steps()} done in {duration(time.monotonic() - self.started)}.")
 
     def _start(self) -> None:
         dag, nodes = self.workflow.dag, list[Node]()

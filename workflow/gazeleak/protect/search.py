@@ -13,7 +13,7 @@ from gazeleak.config.windows import Window
 from gazeleak.protect.attacking import DENOISED, Attacked, Attackers, denoised
 from gazeleak.protect.choosing import Setting
 from gazeleak.protect.costs import costs_of
-from gazeleak.protect.families import Family, fitted
+from gazeleak.protect.families import MARGIN, Family, fitted
 from gazeleak.protect.logs import Logs
 from gazeleak.protect.workspace import Finished
 from gazeleak.questions.subjects import rates_of
@@ -100,7 +100,7 @@ def _screen(
         if chain is given or costs["mean_error"] <= candidate.error:
             attacked = attackers.screen(filtered.index, denoised(filtered, logs))
             return {"filter": str(chain), "costs": costs}, attacked
-        aim *= 0.98 * candidate.error / costs["mean_error"]
+        aim *= MARGIN * candidate.error / costs["mean_error"]
     return {}, {}
 
 

@@ -39,14 +39,14 @@ OUTCOMES = {
 }
 
 
-def _at_verdict(sources: Sources, name: str) -> tuple[pd.Series, pd.DataFrame]:
+def at_verdict(sources: Sources, name: str) -> tuple[pd.Series, pd.DataFrame]:
     """The verdict, and a table's rows under its protocol."""
     verdict, table = sources.table("verdict").iloc[0], sources.table(name)
     return verdict, table[table["protocol"] == verdict["protocol"]]
 
 
 def longer_findings(sources: Sources) -> Iterator[tuple[str, str]]:
-    verdict, curves = _at_verdict(sources, "curves")
+    verdict, curves = at_verdict(sources, "curves")
     longest = curves[curves["curve"] == "observed"].iloc[-1]
     if longest["x"] > verdict["window"]:
         seen = seen_text(curves, longest["x"])
@@ -54,14 +54,14 @@ def longer_findings(sources: Sources) -> Iterator[tuple[str, str]]:
 
 
 def verification_findings(sources: Sources) -> Iterator[tuple[str, str]]:
-    verdict, rows = _at_verdict(sources, "leakage")
+    verdict, rows = at_verdict(sources, "leakage")
     rows = rows[(rows["window"] == verdict["window"]) & rows["metric"].str.fullmatch("eer|tar_.*")]
     if len(rows):
         yield "Checking a claimed identity", _verification(rows)
 
 
 def projection_findings(sources: Sources) -> Iterator[tuple[str, str]]:
-    verdict, curves = _at_verdict(sources, "curves")
+    verdict, curves = at_verdict(sources, "curves")
     rows = curves[(curves["curve"] == "projected") & (curves["window"] == verdict["window"])]
     if len(rows):
         yield "A projection", _projection(rows.iloc[-1], verdict["n_people"])
@@ -96,8 +96,7 @@ def _projection(row: pd.Series, gallery: int) -> str:
     ) * bool(row["x"] > VALIDATED_TIMES * gallery)
     return (
         f"Among {row['x']:,} people, the best attack is projected to name {rate_text(row)}. That "
-        "is "
-        f"no measurement: it assumes people like these {gallery}, as much enrolment, and an "
+        f"is no measurement: it assumes people like these {gallery}, as much enrolment, and an "
         f"attacker who gains nothing from having more people to learn from.{beyond}"
     )
 

@@ -298,8 +298,8 @@ SECTIONS = {
                 "A larger population: a projection",
                 "projection",
                 "The projection rests on where the right person ranks in this gallery. Its band "
-                "is a "
-                "95% interval over people that also holds two shapes for the rarest confusions.",
+                "is a 95% interval over people that also holds two shapes for the rarest "
+                "confusions.",
                 reads="curves verdict",
             ),
             Part(
@@ -324,8 +324,8 @@ SECTIONS = {
                 "Old against new",
                 "comparison",
                 "Lines are 95% intervals over people. The two rates' intervals may overlap "
-                "although "
-                "the change is clear, because the change compares each person with themselves.",
+                "although the change is clear, because the change compares each person with "
+                "themselves.",
                 "comparison",
                 reads="comparison",
             ),

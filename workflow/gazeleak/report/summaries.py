@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from gazeleak.config.attackers import HIGHEST
 from gazeleak.config.filters import parse_chain
 from gazeleak.config.surfaces import LOGGED, SURFACES
 from gazeleak.report import answers, protection
@@ -20,6 +19,7 @@ from gazeleak.report.wording import (
     judged,
     main_rows,
     meaning,
+    only_highest,
     people_or_recordings,
     percent,
     rate_text,
@@ -291,8 +291,7 @@ def of_controls(sources: Sources) -> Summary:
 def of_variants(sources: Sources) -> Summary:
     if (rows := judged(sources.table("variants"))).empty:
         return NOTHING
-    rows = rows[rows["attacker"] == HIGHEST] if HIGHEST in set(rows["attacker"]) else rows
-    rows = _ends(rows)[0]
+    rows = _ends(only_highest(rows))[0]
     groups = rows.groupby(["surface", "variant"], sort=False)
     ranked = sorted(groups, key=lambda group: list(rows["surface"]).index(group[0][0]))
     lines = {f"{_plain(surface)}: “{name}”": [_top(own)] for (surface, name), own in ranked}

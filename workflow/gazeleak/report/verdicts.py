@@ -18,6 +18,7 @@ from gazeleak.report.wording import (
     protocol_label,
     rate_text,
     tested_on,
+    window_text,
 )
 
 
@@ -46,11 +47,7 @@ def verdict_of(sources: Sources) -> dict[Any, Any]:
 
 def seen_text(curves: pd.DataFrame, window: int) -> str:
     seconds = curves.loc[(curves["curve"] == "observed") & (curves["x"] == window), "seconds"].max()
-    return _samples(window) if pd.isna(seconds) else f"{seconds:.3g} s of gaze"
-
-
-def _samples(window: int) -> str:
-    return "one sample" if window == 1 else f"{window} samples"
+    return window_text(window) if pd.isna(seconds) else f"{seconds:.3g} s of gaze"
 
 
 def _protocol(rows: pd.DataFrame) -> str:
@@ -73,7 +70,7 @@ def _recordings_told_apart(rows: pd.DataFrame) -> str:
 
 
 def verdict_text(verdict: Mapping[Any, Any]) -> str:
-    seen = verdict.get("seen") or _samples(verdict["window"])
+    seen = verdict.get("seen") or window_text(verdict["window"])
     test = (verdict.get("test") or protocol_label(verdict["protocol"])).lower()
     text = (
         f"From {seen}, tested on {test}, the best attack names the right one of "

@@ -126,6 +126,11 @@ def repeated_rates(leakage: pd.DataFrame) -> dict[tuple[str, str], dict[str, lis
     return found
 
 
+def only_highest(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the attacker `highest`, or all rows if it has none."""
+    return rows[rows["attacker"] == HIGHEST] if HIGHEST in set(rows["attacker"]) else rows
+
+
 def headline(rows: pd.DataFrame) -> pd.DataFrame:
     """Each surface's rows of its headline attacker."""
     rank = rows["attacker"].map({name: i for i, name in enumerate(FEATURED)})
@@ -193,6 +198,10 @@ def protocol_title(rows: pd.DataFrame) -> str:
     ]
     about = ", ".join([f"{people} {people_or_recordings(rows)}", *doubts])
     return f"{tested_on(rows)}\n{about}"
+
+
+def window_text(window: int) -> str:
+    return "one sample" if window == 1 else f"{window} samples"
 
 
 def rate_text(row: Any) -> str:

@@ -19,10 +19,8 @@ from gazeleak.lensless.samples import GAZE, rows_of
 from gazeleak.training.device import choose_device
 from gazeleak.training.resume import Checkpoint
 
-USUAL_FRAMES, LONGEST_STRETCH = (
-    4000,
-    5,
-)  # fewer frames get as many steps, in up to 5 times the epochs
+# Fewer frames get as many steps, in up to 5 times the epochs.
+USUAL_FRAMES, LONGEST_STRETCH = 4000, 5
 
 
 def train_encoder(

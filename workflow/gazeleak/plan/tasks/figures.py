@@ -131,9 +131,15 @@ def on_page(plan: "Plan", page: str) -> Files:
     return shown | {"own": [figure.path for figure in own]}
 
 
+def pages_asked(plan: "Plan") -> list[str]:
+    """The pages that this run's targets write."""
+    asked = {*plan.asked, *(page for name in plan.asked for page in ALSO_WRITES.get(name, []))}
+    return [page for page in PAGES if page in asked]
+
+
 def pages_beside(plan: "Plan") -> list[str]:
     """The pages that will lie in the results once this run has ended."""
-    asked = {*plan.asked, *(page for name in plan.asked for page in ALSO_WRITES.get(name, []))}
+    asked = pages_asked(plan)
     found = (page for page in PAGES if page in asked or Path(f"{plan.folder}/{page}.html").exists())
     return [page for page in found if sections(plan, page)]
 

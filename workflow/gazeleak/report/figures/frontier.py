@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from gazeleak.config.defences import KNOWN, defence_info
 from gazeleak.report.canvas import MARKERS, new_figure, not_available, scaled
 from gazeleak.report.sources import Sources
-from gazeleak.report.wording import judged, tested_on, title
+from gazeleak.report.wording import judged, tested_on, title, window_text
 
 AXES = {"angular_error": "Gaze error (degrees)", "top1": "Actions named right (%)"}
 TITLE_WIDTH = 44  # letters
@@ -39,8 +39,7 @@ def draw(sources: Sources) -> Figure:
         labels = []
         for panel, window in zip(panels, (1, rows["window"].max()), strict=False):
             labels.append(_draw_panel(panel, rows[rows["window"] == window], budget))
-            seen = "one sample" if window == 1 else f"{window} samples"
-            lines = (f"{title(surface)}, {seen}", tested_on(rows))
+            lines = (f"{title(surface)}, {window_text(window)}", tested_on(rows))
             panel.set_title(
                 "\n".join(fill(line, TITLE_WIDTH) for line in lines), fontsize=scaled(7.5)
             )

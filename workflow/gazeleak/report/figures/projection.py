@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, StrMethodFormatter
 
-from gazeleak.report.answers import VALIDATED_TIMES
+from gazeleak.report.answers import VALIDATED_TIMES, at_verdict
 from gazeleak.report.bars import add_legend
 from gazeleak.report.canvas import new_figure
 from gazeleak.report.sources import Sources
@@ -13,10 +13,8 @@ LINES = {"gallery_size": ("C0", "-", "measured"), "projected": ("C1", "--", "pro
 
 
 def draw(sources: Sources) -> Figure:
-    verdict, table = sources.table("verdict").iloc[0], sources.table("curves")
-    table = table[
-        (table["protocol"] == verdict["protocol"]) & (table["window"] == verdict["window"])
-    ]
+    verdict, table = at_verdict(sources, "curves")
+    table = table[table["window"] == verdict["window"]]
     figure = new_figure(2.9)
     panel = figure.subplots()
     for curve, (colour, style, label) in LINES.items():
