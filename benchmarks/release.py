@@ -55,6 +55,7 @@ ROWS: dict[str, tuple[Row, float]] = {
     "default": (lambda _: ["run"], 1.6),
     "defences": (lambda _: ["run", "defences"], 2),
 }
+AFTER = {"defences": "default"}  # a row that starts from the results of another
 
 
 def unpack(commit: str, folder: Path) -> Path:
@@ -65,7 +66,7 @@ def unpack(commit: str, folder: Path) -> Path:
 
 
 def run(home: Path, command: list[str], folder: Path, profiler: Sequence[str] = ()) -> Usage:
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     environment = {"PYTHONPATH": str(home / "workflow")}
     return run_module(
         "gazeleak", *command, folder=folder, environment=environment, profiler=profiler
@@ -86,14 +87,16 @@ def main() -> None:
         parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
     with tempfile.TemporaryDirectory() as scratch:
         release = unpack(asked.release, Path(scratch, "release"))
-        for name in asked.names or ROWS:
-            (folder := (asked.keep or Path(scratch)).resolve() / name).mkdir(parents=True)
+        kept = (asked.keep or Path(scratch)).resolve()
+        for name in dict.fromkeys(n for a in asked.names or ROWS for n in (AFTER.get(a, a), a)):
+            folder, stacks = kept / AFTER.get(name, name), kept / f"{name}-stacks.txt"
+            folder.mkdir(parents=True, exist_ok=name in AFTER)
             work, target = ROWS[name]
             command = work(folder)
             before = run(release, command, folder / "before")
             print(f"{name}:\n  {asked.release}: {described(before)}", flush=True)
-            now = run(HOME, command, folder / "now", recorder(folder / "stacks.txt"))
-            ratio, parts = before.waited / now.waited, shares(folder / "stacks.txt")
+            now = run(HOME, command, folder / "now", recorder(stacks))
+            ratio, parts = before.waited / now.waited, shares(stacks)
             print(f"  now: {described(now)}")
             print(f"  {ratio:.2f}x, {'reaching' if ratio >= target else 'SHORT of'} {target}x")
             print(f"  {ratio / (1 - parts.get(PANEL, 0)):.2f}x without the panel")
