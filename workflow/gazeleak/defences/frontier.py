@@ -96,6 +96,6 @@ def defences_table(points: Iterable[Measured]) -> pd.DataFrame:
     """A point's headline is the attacker `highest`, whichever way it enrolled."""
     table = pd.DataFrame([row for point in points for row in point.rows], columns=COLUMNS)
     table = table.drop_duplicates([*POINT, *leakage.KEY, "reads"]).reset_index(drop=True)
-    family = ["enrolled_on", "attacker", "protocol", "window"]
-    table["p_holm"] = table.groupby(family)["p_value"].transform(leakage.holm)
+    families = table.groupby(["enrolled_on", "attacker", "protocol", "window"]).ngroup()
+    table["p_holm"] = leakage.holm(table["p_value"].astype(float), families)
     return table.assign(headline=np.where(table["attacker"] == HIGHEST, "yes", "no"))
