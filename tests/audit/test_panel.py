@@ -223,7 +223,7 @@ def test_linkage_assigns_one_to_one_and_stays_out_of_the_highest():
     counter.add(1, "mlp", scores, np.arange(3))
     counter.link("mlp", scores, np.arange(3))
     about = {"surface": "s", "protocol": "blocks", "classes": [0, 1, 2]}
-    stored = [counter.stored({**about, "windows": [{"asked": 1, "size": 1}]}, ())]
+    stored = [counter.stored({**about, "windows": [{"asked": 1, "size": 1}]})]
     attacks = gather(stored, "s", windows_of(stored, "s")[0], ALL_METRICS)
     rows = {
         (r["attacker"], r["metric"]): r["value"] for r in panel_rows(attacks, CONFIG.statistics)

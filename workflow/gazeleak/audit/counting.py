@@ -97,18 +97,16 @@ class Counter:
             for key, value in theirs.items():
                 own[key] = own[key] + value if key in own else value
 
-    def stored(self, about: Mapping[str, Any], without: Collection[str]) -> Scores:
-        """`without` names attackers whose rows are stored elsewhere."""
+    def stored(self, about: Mapping[str, Any]) -> Scores:
         rows, values = [], []
         for (window, attacker, part), sums in self._sums.items():
-            if attacker not in without:
-                counts = self._totals[window, part == LINKAGE]
-                guessed = np.rint(counts * PARTS[part] - sums.sum(axis=1)) / self.n_people
-                sums += guessed[:, None]
-                sums /= counts[:, None]
-                values.append(sums)
-                key = {"attacker": attacker, "window": window, "part": part}
-                rows.append(pd.DataFrame({**key, "person": about["classes"], "count": counts}))
+            counts = self._totals[window, part == LINKAGE]
+            guessed = np.rint(counts * PARTS[part] - sums.sum(axis=1)) / self.n_people
+            sums += guessed[:, None]
+            sums /= counts[:, None]
+            values.append(sums)
+            key = {"attacker": attacker, "window": window, "part": part}
+            rows.append(pd.DataFrame({**key, "person": about["classes"], "count": counts}))
         longer: dict[int, dict[str, Any]] = {}
         for (size, attacker), hits in self._hits.items():
             empty = {"size": size, "counts": self._totals[size, False].tolist(), "hits": {}}

@@ -91,6 +91,7 @@ class Enrolled:
                 # A probe's scores hold the prior, which must count once and not once per sample.
                 counts = np.diff(mean.indptr)[:, None].astype(np.float32)
                 yield name, number, counts * (mean @ values) - (counts - 1) * self._log_prior
+            del values  # a large gallery's scores must go before the next attacker's come
         for name, fitted in self._on_samples.items():
             values = _checked(name, fitted.score(shuffled))[back]
             for number, (each, mean) in enumerate(zip(windows, means, strict=True)):
@@ -98,6 +99,7 @@ class Enrolled:
                 weights = self._weights.get(each.whole.shape[1], self._weights[1])
                 fused[number] += weights.get(name, 0) * summed
                 yield name, number, summed
+            del values, summed
         for number, each in enumerate(windows):
             count, size = each.whole.shape
             for name, values in self._window_scores(seen, each.whole, draw):

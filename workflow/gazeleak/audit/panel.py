@@ -159,7 +159,7 @@ class Panel:
                 waiting[name] -= 1
                 if not waiting[name]:
                     about = self._described(name, target, each.dimension, found[name])
-                    yield name, counters.pop(name).stored(about, self._apart(name))
+                    yield name, counters.pop(name).stored(about)
 
     def _apart(self, protocol: str) -> Collection[str]:
         return self.request.stored_apart.get(protocol, ())
@@ -208,22 +208,25 @@ class Panel:
         linked = Windows(np.empty((0, 1), int), [recordings[i] for i in np.argsort(draw)])
         by_recording = linked.means(len(evaluated))
         wanted = [
-            (counters[name], size, windows[number])
+            (name, size, windows[number])
             for name, number in users.items()
             for size, windows in self._layouts[name].windows.items()
         ]
         longer = [
-            (counters[name], size, windows[number])
+            (name, size, windows[number])
             for name, number in users.items()
             for size, windows in self._layouts[name].longer.items()
         ]
-        for counter, size, windows in [*wanted, *longer]:
-            counter.expect(size, people[windows.firsts])
-            if size == 1:
-                counter.expect(1, people[linked.firsts], for_linkage=True)
         every = [*wanted, *longer]
+        for name, size, windows in every:
+            counters[name].expect(size, people[windows.firsts])
+            if size == 1:
+                counters[name].expect(1, people[linked.firsts], for_linkage=True)
         for attacker, which, scores in attackers.scores(target, evaluated, [w for *_, w in every]):
-            counter, size, windows = every[which]
+            name, size, windows = every[which]
+            if attacker in self._apart(name):
+                continue
+            counter = counters[name]
             if which >= len(wanted):
                 counter.add_hits(size, attacker, scores, people[windows.firsts])
                 continue

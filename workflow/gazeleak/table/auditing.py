@@ -113,6 +113,7 @@ def audit_data(
                 found.add(protocol, counted)
             else:
                 waiting[protocol] = counted
+            del counted
         for protocol, scores in probed:
             found.add(protocol, waiting.pop(protocol), scores)
             del scores
