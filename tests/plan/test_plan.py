@@ -80,6 +80,7 @@ def test_a_variant_adds_only_the_stages_that_it_changes(tmp_path):
         *(f"simulate.00{shard}@mask" for shard in range(4)),
         *["extract_pixels.lensless@mask", "fit_probes.lensless@mask"],
         *["train_encoder.gspl_gaze@people", "fit_probes.gspl@people", "fit_probes.lensless@people"],
+        *["fit_probes.reconstruction@mask", "fit_probes.reconstruction@people"],
     }
 
 
@@ -91,6 +92,13 @@ def test_a_variant_shares_with_an_earlier_one():
         "train_encoder.gspl_gaze@b",
         "fit_probes.gspl@b",
     }
+
+
+def test_a_variants_measurement_is_attacked_through_its_reconstruction_too():
+    config = {"lensless": {"variants": {"v": {"optics": {"noise": 0}, "surfaces": "lensless"}}}}
+    jobs = planned_jobs(config, "variants")
+    panels = {name for name in jobs if name.startswith("run_panel") and name.endswith("@v")}
+    assert panels == {"run_panel.lensless@v", "run_panel.reconstruction@v"}
 
 
 def test_the_archive_holds_variants_that_are_asked_for_with_it():

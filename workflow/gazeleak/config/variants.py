@@ -96,15 +96,14 @@ def _claim(name: str, taken: set[str], place: str, is_reserved: bool = False) ->
 
 
 def _surfaces(main: Lensless | Streams, given: Any, place: str) -> list[str]:
-    """A stream's surface brings along what can be worked out from it, as in the main run."""
+    """A surface brings along what can be worked out from it, as in the main run."""
     names = [given] if isinstance(given, str) else given or []
     ladder = list(LENSLESS) if isinstance(main, Lensless) else [*STREAMS, *main.surfaces]
     for name in names if isinstance(names, list) else [names]:
         if not isinstance(name, str) or name not in ladder:
             cure = f"The nearest is '{nearest(str(name), ladder)}'"
             raise bad_input(place, f"'{name}' is not a surface of the ladder", cure)
-    if isinstance(main, Streams):
-        names = [each for name in names for each in derived_from("streams", name)]
+    names = [each for name in names for each in derived_from(study_named(main), name)]
     return [name for name in ladder if name in names]
 
 
