@@ -99,7 +99,7 @@ def test_leaving_each_block_out_evaluates_every_frame_once(defaults):
 def test_holms_correction_is_statsmodels():
     p_values = pd.Series([0.04, 0.001, 0.6, 0.04, 0.012, np.nan, 0.3, 0.02, 0.015])
     families = pd.Series([0, 0, 1, 0, 0, 0, 0, 1, 1])
-    corrected = holm(p_values, families)
+    corrected = holm(pd.DataFrame({"p_value": p_values, "family": families}), ["family"])
     assert np.isnan(corrected[5])
     for _, own in p_values.dropna().groupby(families):
         np.testing.assert_allclose(corrected[own.index], multipletests(own, method="holm")[1])

@@ -96,6 +96,5 @@ def defences_table(points: Iterable[Measured]) -> pd.DataFrame:
     """A point's headline is the attacker `highest`, whichever way it enrolled."""
     table = pd.DataFrame([row for point in points for row in point.rows], columns=COLUMNS)
     table = table.drop_duplicates([*POINT, *leakage.KEY, "reads"]).reset_index(drop=True)
-    families = table.groupby(["enrolled_on", "attacker", "protocol", "window"]).ngroup()
-    table["p_holm"] = leakage.holm(table["p_value"].astype(float), families)
+    table["p_holm"] = leakage.holm(table, ["enrolled_on", "attacker", "protocol", "window"])
     return table.assign(headline=np.where(table["attacker"] == HIGHEST, "yes", "no"))

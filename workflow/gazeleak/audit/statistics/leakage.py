@@ -56,9 +56,7 @@ def leakage_table(
 
 def as_table(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=COLUMNS).drop_duplicates(KEY)
-    families = table.groupby([column for column in KEY if column != "surface"]).ngroup()
-    table["p_holm"] = holm(table["p_value"].astype(float), families)
-    return table
+    return table.assign(p_holm=holm(table, [column for column in KEY if column != "surface"]))
 
 
 def with_panel(probes: pd.DataFrame, rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
@@ -67,11 +65,15 @@ def with_panel(probes: pd.DataFrame, rows: Sequence[dict[str, Any]]) -> pd.DataF
     return pd.concat(tables, ignore_index=True).drop_duplicates(KEY)
 
 
-def holm(p_values: pd.Series, families: pd.Series) -> pd.Series:
-    """Within each family. A call to statsmodels for each would take most of a table's time."""
-    ranked = p_values.dropna().sort_values()
+def holm(table: pd.DataFrame, shared: list[str]) -> pd.Series:
+    """Each `p_value`, corrected within the family of rows that agree in the `shared` columns.
+
+    A call to statsmodels for each family would take most of a table's time.
+    """
+    families = table.groupby(shared).ngroup()
+    ranked = table["p_value"].astype(float).dropna().sort_values()
     left = ranked.groupby(families).cumcount(ascending=False) + 1
-    return (ranked * left).groupby(families).cummax().clip(upper=1).reindex(p_values.index)
+    return (ranked * left).groupby(families).cummax().clip(upper=1).reindex(table.index)
 
 
 def leakage_rows(
