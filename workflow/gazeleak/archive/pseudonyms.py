@@ -1,7 +1,6 @@
 """Results made fit to publish: no name of a person, a sample, a file or a folder."""
 
 import hmac
-import secrets
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -15,7 +14,7 @@ from gazeleak.archive.allowed import NAMING_TABLES, PLAIN_TABLES, SAMPLE_COLUMNS
 from gazeleak.arrays import IntArray
 from gazeleak.config.variants import GENERATED_PSFS
 from gazeleak.io import parquet
-from gazeleak.io.atomic import atomic_path
+from gazeleak.io.keys import draw_key_if_missing
 from gazeleak.io.notes import without_names
 from gazeleak.io.results import read_csv, write_csv
 
@@ -37,10 +36,7 @@ def draw_pseudonyms(secret: Path, sources: Iterable[Path]) -> IntArray:
 
     The codes themselves follow from the people's names, which are often as guessable as P01.
     """
-    if not secret.exists():
-        with atomic_path(secret) as partial:
-            partial.touch(mode=0o600)
-            partial.write_text(secrets.token_hex(32))
+    draw_key_if_missing(secret)
     key, count = secret.read_bytes(), 0
     for source in sources:
         people = (

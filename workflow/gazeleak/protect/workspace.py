@@ -1,8 +1,6 @@
 """The private folder beside the output: the secret key, and finished work for resuming."""
 
 import json
-import os
-import secrets
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,9 +11,8 @@ from gazeleak.audit.scores import read_scores, write_scores
 from gazeleak.io.atomic import write_text
 from gazeleak.io.checksums import digest
 from gazeleak.io.errors import InputError, bad_input, decoding, writing
+from gazeleak.io.keys import KEY_BYTES, draw_key_if_missing
 from gazeleak.protect.attacking import Attacked
-
-KEY_BYTES = 32
 
 
 def private_folder(out: Path) -> Path:
@@ -32,15 +29,8 @@ def secret_key(path: Path, out: Path) -> bytes:
     """The key in that file, which is drawn first if there is no such file."""
     if path.resolve().is_relative_to(out.resolve()):
         raise bad_input(path, "the key would lie among the files to share", "Keep it outside --out")
-    if not path.exists():
-        partial = path.with_name(f".partial.{path.name}")
-        with writing(path):
-            with os.fdopen(
-                os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w"
-            ) as file:
-                print(secrets.token_hex(KEY_BYTES), file=file, flush=True)
-                os.fsync(file.fileno())
-            partial.replace(path)
+    with writing(path):
+        draw_key_if_missing(path)
     cause = f"it does not hold a key of {2 * KEY_BYTES} hexadecimal digits"
     cure = "Name the key of an earlier run, or a file that does not exist yet"
     with decoding(path, cause, cure):
