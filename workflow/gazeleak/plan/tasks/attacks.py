@@ -179,7 +179,7 @@ def panel(run: Study, attack: str) -> Task | None:
     # Another job stores the probes' scores under the single splits.
     apart = audit.protocols if probe(run, attack) else []
     samples, width = size_of(run, attack)
-    seconds, learns = 5 + samples * (width + 500) / 1e6, "densenet" in audit.attackers
+    seconds, learns = 0.5 + samples * (width + 500) / 1e6, "densenet" in audit.attackers
     seconds += learns * samples * DENSENET_SECONDS * config.attackers.densenet.train.epochs
     return Task(
         "audit.jobs.attacking:attack_with_panel",
