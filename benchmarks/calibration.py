@@ -15,7 +15,8 @@ from scipy.signal import lfilter
 
 from gazeleak import draws
 from gazeleak.audit.attack_plan import AttackPlan
-from gazeleak.audit.panel import Panel, Request
+from gazeleak.audit.layout import Request
+from gazeleak.audit.panel import Panel
 from gazeleak.audit.scores import Scores
 from gazeleak.audit.statistics.highest import Rate
 from gazeleak.audit.statistics.intervals import over_people

@@ -15,7 +15,8 @@ import pandas as pd
 from gazeleak import api, draws
 from gazeleak.arrays import FloatArray
 from gazeleak.audit.counting import RANKS, counted_attacks
-from gazeleak.audit.panel import Panel, Request
+from gazeleak.audit.layout import Request
+from gazeleak.audit.panel import Panel
 from gazeleak.audit.statistics.differences import difference
 from gazeleak.audit.statistics.highest import Rate
 from gazeleak.audit.statistics.metrics import rank_counts

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from gazeleak.audit.attack_plan import AttackPlan
-from gazeleak.audit.panel import Panel, Request
+from gazeleak.audit.layout import Request
+from gazeleak.audit.panel import Panel
 from gazeleak.audit.scores import attack_key
 from gazeleak.audit.statistics.panel_rows import rates_at
 from gazeleak.audit.target import Target

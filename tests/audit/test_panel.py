@@ -201,9 +201,8 @@ def test_a_copy_of_a_gallery_recording_is_no_background():
         (number == 0) & (samples["session"] == "s1")
     ]
     roles = samples.assign(role=np.where(number < 8, "gallery", "train"))
-    about = panel_of(roles, target_of(samples, values), ["cross_session"]).described(
-        "cross_session"
-    )
+    panel = panel_of(roles, target_of(samples, values), ["cross_session"])
+    about = panel.layout.described("cross_session")
     assert about["n_background"] == 5
     assert "copies of the gallery's recordings: «p13»" in about["notes"][0]
 

@@ -29,7 +29,7 @@ MOST_WINDOWS, MOST_WINDOW_VALUES = 8000, 20_000_000  # beyond these, enrolled wi
 
 
 class Enrolled:
-    """`enrolled` and `background` are samples in time order, with the columns of `Panel.samples`.
+    """`enrolled` and `background` are samples in time order, with the columns of `Layout.samples`.
 
     `enrolled` also says which `is_validation`, and `levels` are those of `held_out`.
     """

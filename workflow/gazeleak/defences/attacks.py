@@ -11,7 +11,8 @@ from gazeleak.audit.attack import FittedAttack, fit_attack
 from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.counting import as_counted
 from gazeleak.audit.enrolled import Enrolled
-from gazeleak.audit.panel import Panel, Request
+from gazeleak.audit.layout import Request
+from gazeleak.audit.panel import Panel
 from gazeleak.audit.protocols import Fold
 from gazeleak.audit.scores import Scores, join_scores
 from gazeleak.audit.target import Target
@@ -54,11 +55,11 @@ class Adversary:
         single = [name for name in request.protocols if not is_rotated(name)]
         request = replace(request, stored_apart=dict.fromkeys(single, probes))
         self.reads, self.panel = reads, Panel(clean, samples, request, plan)
-        self._plan, gallery = replace(plan, attackers=probes), self.panel.gallery
+        self._plan, gallery = replace(plan, attackers=probes), self.panel.layout.gallery
         self.trials = {
             name: Trial(name, gallery, samples_in(clean.surface, gallery, name), plan)
             for name in single
-            if name not in self.panel.reasons
+            if name not in self.panel.layout.reasons
         }
         self._on_clean = self.panel.enrol(clean), self._fit_probes(clean)
         self.undefended = self._attack(clean, *self._on_clean, SAME)
@@ -71,7 +72,7 @@ class Adversary:
     def counted(self, protocol: str, parts: Sequence[Scores], **columns: Any) -> Scores:
         """Scores of single samples under a single split, in the form of the panel's results."""
         scores = join_scores(parts, self.trials[protocol].about)
-        counted = as_counted(scores, self.panel.described(protocol)["windows"])
+        counted = as_counted(scores, self.panel.layout.described(protocol)["windows"])
         return replace(counted, rows=counted.rows.assign(reads=self.reads, **columns))
 
     def _fit_probes(self, target: Target) -> dict[str, list[FittedAttack]]:

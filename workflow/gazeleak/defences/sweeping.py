@@ -9,7 +9,7 @@ import pandas as pd
 from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.background import attacked_samples
 from gazeleak.audit.jobs.attacking import Attacking, checkpoint, remove_checkpoints
-from gazeleak.audit.panel import Request
+from gazeleak.audit.layout import Request
 from gazeleak.audit.scores import attack_key
 from gazeleak.audit.target import Target
 from gazeleak.config.protocols import both_forms
@@ -55,9 +55,9 @@ class Sweeper:
             reads: Adversary(reads, target, self.attacked, request, self._plan_for(reads))
             for reads, target in clean.items()
         }
-        panel = next(iter(attackers.values())).panel
-        self._described = {name: panel.described(name) for name in request.protocols}
-        self.protocols = [name for name in request.protocols if name not in panel.reasons]
+        layout = next(iter(attackers.values())).panel.layout
+        self._described = {name: layout.described(name) for name in request.protocols}
+        self.protocols = [name for name in request.protocols if name not in layout.reasons]
         return attackers
 
     def sweep(self, start: Callable[[], Callable[[str, float], Point]]) -> None:

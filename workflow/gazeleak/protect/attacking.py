@@ -9,7 +9,8 @@ from scipy import ndimage
 
 from gazeleak.arrays import FloatArray
 from gazeleak.audit.counting import RANKS
-from gazeleak.audit.panel import Panel, Request
+from gazeleak.audit.layout import Request
+from gazeleak.audit.panel import Panel
 from gazeleak.audit.scores import Scores
 from gazeleak.config.protocols import is_rotated
 from gazeleak.config.schema.root import Config

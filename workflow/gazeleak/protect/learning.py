@@ -9,7 +9,7 @@ from joblib import delayed
 from gazeleak import draws
 from gazeleak.arrays import FloatArray
 from gazeleak.audit.counting import RANKS, counted_attacks
-from gazeleak.audit.panel import Request
+from gazeleak.audit.layout import Request
 from gazeleak.config.filters import LEARNED
 from gazeleak.config.protocols import is_rotated
 from gazeleak.io.errors import UnsupportedError
@@ -61,12 +61,12 @@ def _feasible(attackers: Attackers, logs: Logs) -> Attackers:
         "cross_recording_rotated",
         "segments_rotated",
     ]
-    panel = lay_out(
+    layout = lay_out(
         logs.index.samples, attackers.config, Request(names, [attackers.options.window])
     )
-    if not (name := next((name for name in names if name not in panel.reasons), None)):
+    if not (name := next((name for name in names if name not in layout.reasons), None)):
         raise UnsupportedError("the background's people have too few segments")
-    fits = all("reason" not in window for window in panel.described(name)["windows"])
+    fits = all("reason" not in window for window in layout.described(name)["windows"])
     options = attackers.options if fits else replace(attackers.options, window=1)
     return replace(attackers, options=options, protocols=[name])
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gazeleak.audit.checks import FOUND
-from gazeleak.audit.panel import Request
+from gazeleak.audit.layout import Request
 from gazeleak.audit.rotation import rotate
 from gazeleak.audit.samples import LEVELS, MOMENT, lookalikes
 from gazeleak.audit.statistics.differences import difference

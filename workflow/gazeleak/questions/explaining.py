@@ -10,7 +10,7 @@ import pandas as pd
 from joblib import delayed
 
 from gazeleak.arrays import FloatArray
-from gazeleak.audit.panel import Request
+from gazeleak.audit.layout import Request
 from gazeleak.audit.statistics.highest import best_of, highest
 from gazeleak.audit.verdict import Verdict
 from gazeleak.config.surfaces import LOGGED

@@ -8,7 +8,8 @@ from joblib import delayed
 
 from gazeleak.arrays import BoolArray
 from gazeleak.audit.attack_plan import AttackPlan
-from gazeleak.audit.panel import Panel, Request
+from gazeleak.audit.layout import Request
+from gazeleak.audit.panel import Panel
 from gazeleak.audit.scores import Scores
 from gazeleak.audit.statistics.highest import Rate
 from gazeleak.audit.statistics.panel_rows import rates_at

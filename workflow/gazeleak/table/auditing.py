@@ -10,7 +10,8 @@ import pandas as pd
 from gazeleak.audit.attack import attack_in_turn
 from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.counting import RANKS, Counted
-from gazeleak.audit.panel import Panel, Request
+from gazeleak.audit.layout import Request
+from gazeleak.audit.panel import Panel
 from gazeleak.audit.protocols import PROTOCOLS
 from gazeleak.audit.samples import person_codes
 from gazeleak.audit.scores import Scores, attack_key
@@ -98,7 +99,7 @@ def audit_data(
         options.attacked, [options.window], dict.fromkeys(single, PROBES), observed=True
     )
     panel = _panel(prepared, request, plan, options)
-    check_judgeable({p: panel.described(p) for p in options.judged}, options.window, place)
+    check_judgeable({p: panel.layout.described(p) for p in options.judged}, options.window, place)
 
     found, target = Findings(name, options, config.statistics), Target(prepared.surface)
     with threads_for(panel, target):

@@ -20,8 +20,8 @@ VALUES_PER_THREAD = 2_000_000  # with fewer, threads spend longer waiting than w
 
 def suits_processes(panel: Panel, target: Target) -> bool:
     """A user's own attacker may exist in this process alone, as a notebook's functions do."""
-    rows, values = len(panel.samples), target.surface.values.size
-    is_small = max(values, rows * panel.gallery["person"].nunique()) <= MOST_VALUES
+    rows, values = len(panel.layout.samples), target.surface.values.size
+    is_small = max(values, rows * panel.layout.gallery["person"].nunique()) <= MOST_VALUES
     return rows >= FEWEST_ROWS and is_small and not any(map(OWN.fullmatch, panel.plan.attackers))
 
 
@@ -36,7 +36,7 @@ def start_attack(
     """`Panel.attack`. Where it `suits_processes`, they work while the caller does."""
     if not suits_processes(panel, target):
         return panel.attack(target, checked=checked)
-    tasks = [delayed(_try_fold)(panel, target, fold, checked) for fold in panel.folds]
+    tasks = [delayed(_try_fold)(panel, target, fold, checked) for fold in panel.layout.folds]
     return panel.gather(target, workers()(tasks))
 
 

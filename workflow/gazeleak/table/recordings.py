@@ -12,7 +12,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from gazeleak.audit.attack_plan import AttackPlan
-from gazeleak.audit.panel import Panel, Request
+from gazeleak.audit.layout import Layout, Request
+from gazeleak.audit.panel import Panel
 from gazeleak.audit.scores import Scores
 from gazeleak.audit.target import Target, stream_target
 from gazeleak.audit.verdict import MOST_UNCOVERED, check_budget, check_judgeable
@@ -165,24 +166,24 @@ def attack_form(
         return dict(panel.attack(target))
 
 
-def lay_out(samples: pd.DataFrame, config: Config, request: Request) -> Panel:
-    """A panel that only says who takes part under each protocol, and with which windows."""
+def lay_out(samples: pd.DataFrame, config: Config, request: Request) -> Layout:
+    """The layout that any surface of these samples would have."""
     blank = Surface(pd.Index(samples["sample_id"]), np.zeros((len(samples), 1)), {"kind": "vector"})
-    return Panel(Target(blank), samples, request, stream_plan(config, Options()))
+    return Layout(blank, samples, request, stream_plan(config, Options()))
 
 
 def possible_protocols(index: Index, config: Config, options: Options) -> list[str]:
     """The judged protocols that the recordings allow at all."""
-    panel = lay_out(gallery_of(index), config, Request(options.judged))
-    return [name for name in options.judged if name not in panel.reasons]
+    layout = lay_out(gallery_of(index), config, Request(options.judged))
+    return [name for name in options.judged if name not in layout.reasons]
 
 
 def lost_protocols(index: Index, config: Config, options: Options, place: str) -> list[str]:
     """The protocols whose evaluation cannot hold the window. Another must, or it is refused."""
     if options.budget is not None:
         check_budget(options.budget, 1 / gallery_of(index)["person"].nunique(), "--budget")
-    panel = lay_out(gallery_of(index), config, Request(options.judged, [options.window]))
-    described = {name: panel.described(name) for name in options.judged}
+    layout = lay_out(gallery_of(index), config, Request(options.judged, [options.window]))
+    described = {name: layout.described(name) for name in options.judged}
     lost = {
         fixed(name)
         for name, about in described.items()

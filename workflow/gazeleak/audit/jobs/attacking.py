@@ -7,7 +7,8 @@ from typing import Any
 from gazeleak.audit.attack import attack_surface
 from gazeleak.audit.attack_plan import AttackPlan
 from gazeleak.audit.background import attacked_samples
-from gazeleak.audit.panel import Panel, Request
+from gazeleak.audit.layout import Request
+from gazeleak.audit.panel import Panel
 from gazeleak.audit.pooling import read_for_probes
 from gazeleak.audit.scores import attack_key, write_scores
 from gazeleak.audit.target import read_target
