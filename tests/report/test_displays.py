@@ -4,6 +4,8 @@ import pytest
 from gazeleak.report import findings
 from gazeleak.report.displays import Display, ladder
 from gazeleak.report.latex import to_latex
+from gazeleak.report.page import rate_lines
+from gazeleak.report.summaries import Summary
 from gazeleak.report.wording import SYNTHETIC, sharing
 
 ROW = {
@@ -67,3 +69,17 @@ def test_a_test_that_cannot_succeed_is_not_reported_as_a_failure():
     rows = [ROW | {"surface": name, "n_people": 4, "p_holm": 0.083} for name in ("crop", "token")]
     ((_, text),) = findings.identification(pd.DataFrame(rows))
     assert text.endswith("the test against chance cannot succeed however high a rate is.")
+
+
+def test_the_terminal_shows_long_labels_whole_with_their_own_rates():
+    start = "Numbers inside the gaze model: with " + "a defence of a very long name, " * 3
+    lines = {
+        f"{start}it may still be over the budget": [{"value": 0.733}, {"value": 0.306}],
+        f"{start}it meets the budget": [{"value": 0.5}, None],
+    }
+    printed = rate_lines(Summary("", "", columns=["Undefended", "Defended"], lines=lines))
+    assert " ".join(" ".join(printed).split()) == (
+        f"Undefended Defended {start}it may still be over the budget 73.3% 30.6% "
+        f"{start}it meets the budget 50.0% none"
+    )
+    assert max(map(len, printed)) <= 100

@@ -17,6 +17,7 @@ from gazeleak.report.catalogue import SECTIONS
 from gazeleak.report.glossary import Glossary
 from gazeleak.report.sections import SUMMARIES, display, findings_of, source_of
 from gazeleak.report.sources import Sources
+from gazeleak.report.summaries import Summary
 from gazeleak.report.wording import percent
 
 TEMPLATE = HOME / "resources" / "report.html"
@@ -61,14 +62,20 @@ def summary_lines(sections: Mapping[str, Sequence[str]]) -> Iterator[str]:
         summary = SUMMARIES[name](sources := Sources(map(Path, sections[name])))
         opening = [f"{SECTIONS[name].title}: {summary.answer}", *sources.notices, summary.evidence]
         yield "\n" + textwrap.fill(" ".join(opening), 100)
-        cells = {
-            label[:100]: [f"{percent(rate['value'])}%" if rate else "none" for rate in rates]
-            for label, rates in summary.lines.items()
-        }
-        if cells:
-            table = pd.DataFrame.from_dict(cells, "index", columns=list(summary.columns))
-            yield textwrap.indent(table.to_string(), "  ")
+        if summary.lines:
+            yield from rate_lines(summary)
         yield textwrap.fill(summary.limits, 100)
+
+
+def rate_lines(summary: Summary) -> list[str]:
+    """A label can hold a verdict, so a long one runs on. Its rates stand beside its last line."""
+    labels, cells = [], []
+    for label, rates in summary.lines.items():
+        labels += (lines := textwrap.wrap(label, 60, subsequent_indent="  "))
+        cells += [[""] * len(rates)] * (len(lines) - 1)
+        cells.append([f"{percent(rate['value'])}%" if rate else "none" for rate in rates])
+    table = pd.DataFrame(cells, labels, list(summary.columns))
+    return [f"  {line}".rstrip() for line in table.to_string().splitlines()]
 
 
 def _encoded(path: Path) -> str:
