@@ -4,7 +4,7 @@ import pytest
 from gazeleak.report import findings
 from gazeleak.report.displays import Display, ladder
 from gazeleak.report.latex import to_latex
-from gazeleak.report.page import rate_lines
+from gazeleak.report.plain_text import rate_lines
 from gazeleak.report.summaries import Summary
 from gazeleak.report.wording import SYNTHETIC, sharing
 

@@ -67,7 +67,7 @@ class Session:
 
     def _conclude(self) -> None:
         """Print the first screen of each page that this run asked for, and where the page is."""
-        from gazeleak.report.page import summary_lines  # too slow to import with the rules
+        from gazeleak.report.plain_text import summary_lines  # too slow to import with the rules
 
         escape_unprintable()
         requested, folder = self.reruns.requested(), self.plan.folder
