@@ -1,12 +1,13 @@
 """A job that is forked from a warm process behaves as one that starts a new Python."""
 
 import json
+import os
 import sys
 
 import pandas as pd
 import pytest
 
-from workflow_runs import Project
+from workflow_runs import EYES, Project
 
 pytestmark = [
     pytest.mark.slow,
@@ -74,3 +75,42 @@ def test_a_warm_job_that_is_killed_fails_the_run(tmp_path):
     assert "own.log" in ran.stdout
     assert "Traceback" not in ran.stdout
     assert not list(project.results.glob("streams/.stamps/*own*.json"))
+
+
+# A pause that a busy machine can impose on one of Snakemake's threads, while the others go on.
+STALLING = """
+import pkgutil, time, traceback
+from pathlib import Path
+
+owner, name, caller = {}
+usual = getattr(pkgutil.resolve_name(owner), name)
+
+def stalled(*arguments):
+    if any(frame.name == caller for frame in traceback.extract_stack()):
+        Path("stalled").touch()
+        time.sleep(0.7)
+    return usual(*arguments)
+
+setattr(pkgutil.resolve_name(owner), name, stalled)
+"""
+
+
+@pytest.mark.parametrize(
+    "stall",
+    [
+        ("multiprocessing.forkserver", "read_signed", "join"),
+        ("snakemake.benchmark:BenchmarkTimer", "__init__", "benchmarked"),
+    ],
+    ids=["before its exit status is read", "before its benchmark starts"],
+)
+def test_a_job_that_succeeds_does_not_fail_the_run_when_snakemake_stalls(tmp_path, stall):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "sitecustomize.py").write_text(STALLING.format(stall))
+    lensless = {"synthetic": EYES, "shards": 8}
+    project = Project(tmp_path, {"lensless": lensless, "streams": {"enabled": False}})
+    jobs = [node for node in project.jobs().values() if node.rule.name == "preprocess"]
+    paths = os.pathsep.join(map(str, [project.library, tmp_path / "site"]))
+    project.finish(*(node.made[0] for node in jobs), "--cores", "3", env={"PYTHONPATH": paths})
+    assert (tmp_path / "stalled").exists()
+    assert len(jobs) >= 8
+    assert all((tmp_path / node.stamp).is_file() for node in jobs)

@@ -148,8 +148,10 @@ def run(file: Path) -> None:
     log.info("done in %.1f s", time.monotonic() - started)
 
 
-def run_forked(file: str, output: Connection, environment: Mapping[str, str]) -> None:
-    """Make a forked process look like one that launch.py started, and run the job in it."""
+def run_forked(
+    file: str, gate: Connection, output: Connection, environment: Mapping[str, str]
+) -> None:
+    """Look like a process that launch.py started, and run the job once `gate` is closed."""
     gc.freeze()  # or the collector would copy every page that the imports filled
     for stream in (sys.stdout, sys.stderr):
         os.dup2(output.fileno(), stream.fileno())
@@ -158,6 +160,8 @@ def run_forked(file: str, output: Connection, environment: Mapping[str, str]) ->
     os.environ.update(environment)
     sys.path = [path for path in sys.path if Path(path).resolve() != Path.cwd()]
     multiprocessing.set_start_method(None, force=True)
+    with gate:
+        gate.poll(None)
     run(Path(file))
 
 

@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from functools import wraps
 from inspect import signature
-from multiprocessing import forkserver
+from multiprocessing import connection, forkserver
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -39,7 +39,9 @@ class WarmStarts:
     def __init__(self, workflow: Any, is_quiet: bool) -> None:
         self.workflow, self.is_quiet = workflow, is_quiet
         self._server: Any = forkserver._forkserver
-        self._starting = threading.Lock()
+        # Starting a process reads the exit status of any that has ended, and a status that two
+        # threads read at once is lost to one of them.
+        self._children = threading.Lock()
 
     def begin(self) -> None:
         """Call it once the jobs are planned. It changes nothing where a fork would not be safe."""
@@ -93,27 +95,31 @@ class WarmStarts:
         """False if the job could not be forked."""
         file, record = given["params"].job, given["bench_record"]
         reader, writer = multiprocessing.Pipe(duplex=False)
+        gate, holder = multiprocessing.Pipe(duplex=False)
         environment = os.environ | job_environment(1) | {"TMPDIR": given["resources"].tmpdir}
         job = multiprocessing.get_context("forkserver").Process(
-            target=run_forked, args=(file, writer, environment)
+            target=run_forked, args=(file, gate, writer, environment)
         )
-        with reader:
-            with writer:
+        with reader, holder:
+            with writer, gate:
                 if not self._fork(job):
                     return False
             with benchmarked(job.pid, record) if record is not None else nullcontext():
+                holder.close()  # the job waits for this, or it could end before it is watched
                 shown = subprocess.DEVNULL if self.is_quiet else None
                 copied = subprocess.run(
                     ["tee", given["log"][0]], stdin=reader.fileno(), stdout=shown
                 )
-                job.join()
+                connection.wait([job.sentinel])
+        with self._children:
+            job.join()
         if status := job.exitcode or copied.returncode:
             raise RuleException(f"CalledProcessError: the job {file} ended with status {status}.")
         return True
 
     def _fork(self, job: BaseProcess) -> bool:
         """A server that has died is not replaced, since the next would lack its environment."""
-        with self._starting, suppress(OSError, EOFError):
+        with self._children, suppress(OSError, EOFError):
             flags = os.WEXITED | os.WNOHANG | os.WNOWAIT
             if not os.waitid(os.P_PID, self._server._forkserver_pid, flags):
                 job.start()
