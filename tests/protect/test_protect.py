@@ -1,5 +1,7 @@
 """`gazeleak protect` on logs in which people differ only by a small tremor."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,8 +15,26 @@ from gazeleak.config.load import load_config
 from gazeleak.io.errors import InputError
 from gazeleak.protect import families, learning, protecting
 from gazeleak.protect.choosing import Setting, choose
+from gazeleak.protect.costs import gaze_costs
 from gazeleak.protect.logs import read_logs
 from logs import QUICK, write_logs
+
+# With gaze spread by 5 degrees, session:S moves each axis by S sqrt(1 + (0.1 x 5)^2), and the mean
+# length of such a move is sqrt(pi / 2) times that, or 1.40 S. The search aims at 0.98 of its limit.
+OFFSET_OF_ONE_DEGREE = pytest.approx(0.98 / 1.40, abs=0.09)
+
+
+def offset_of(chain):
+    return dict(chain.stages)["session"][0]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def drawn_key():
+    """A filter's noise follows its key, so a key that is drawn here is the same in every run."""
+    key = np.random.default_rng(0).bytes(32).hex()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("gazeleak.io.keys.secrets", SimpleNamespace(token_hex=lambda _: key))
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -129,10 +149,22 @@ def test_the_search_ships_a_setting_within_the_limits(manifest, tmp_path, monkey
     assert set(frontier["family"]) == {"none", "session", "smoothing", "dead_zone", "learned"}
     assert frontier["mean_error"].max() <= 1
     assert frontier["delay"].max() <= 0.03
-    assert frontier.query("family == 'session'")["mean_error"].max() > 0.8
+    offsets = frontier.query("family == 'session'")["filter"].map(parse_chain).map(offset_of)
+    assert offsets.max() == OFFSET_OF_ONE_DEGREE
     assert result.verdict.outcome == "under"
     assert frontier.query("shipped == 'yes'")["family"].item() in ("dead_zone", "learned")
     assert result.after.notes["text"].str.contains("loses 1 of its people").any()
+
+
+def test_an_offset_is_scaled_for_the_sessions_to_come_and_not_for_the_few_at_hand(tmp_path):
+    logs = read_logs(write_logs(tmp_path, range(4)), load_config({}), 1)
+    family = next(each for each in families.FAMILIES if each.name == "session")
+    rng = np.random.default_rng(0)
+    for key in (rng.bytes(32) for _ in range(5)):
+        chain = families.fitted(family, logs, 1, None, key)
+        assert offset_of(chain) == OFFSET_OF_ONE_DEGREE
+        filtered = logs.filtered(chain, key)
+        assert gaze_costs([*logs.files.values()], [*filtered.files.values()])["mean_error"] <= 1
 
 
 def setting(error, values):

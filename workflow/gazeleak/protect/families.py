@@ -11,6 +11,8 @@ from gazeleak.protect.logs import Log, Logs
 TRIED_SAMPLES = 80_000  # taken from the middle of every file, to find a scale quickly
 SCALES, HALVINGS = (0.02, 50.0), 8  # the range of scales is halved so often, on a log scale
 MARGIN = 0.98  # of the error that is allowed, since all the samples may cost a little more
+MANY_SESSIONS = 200  # the mean length of so many offsets varies by 4% of itself
+WEAKER = 0.97  # the step down from a scale whose offsets happen to be too large
 PUBLIC_KEY = bytes(32)  # nothing that is filtered with it is ever released
 
 
@@ -69,18 +71,26 @@ def fitted(
 ) -> Chain | None:
     """The family's strongest setting within both limits, or None if even its weakest is not.
 
-    The key matters, since a few sessions' offsets can be much smaller under one than another.
+    A few sessions' offsets can be much smaller than those that a shipped filter goes on to draw.
+    So the error must be within its limit on many sessions, and then on these under this key.
     """
-    tried = _middles(list(logs.files.values()))
+    files = list(logs.files.values())
+    usual = tried = _stretches(files, 1)
+    has_offsets = any(name == "session" and numbers[0] for name, numbers in family.stages)
+    if has_offsets and len({log.session for log in files}) < MANY_SESSIONS:
+        pieces = _stretches(files, math.ceil(MANY_SESSIONS / len(files)))
+        usual = [replace(log, session=number) for number, log in enumerate(pieces)]
 
-    def is_within(scale: float) -> bool:
+    def is_within(scale: float, clean: Sequence[Log]) -> bool:
         chain = family.at(scale, logs.rate)
         if delay is not None and chain.delay(logs.rate) > delay:
             return False
-        cost = gaze_costs(tried, [log.filtered(chain, key) for log in tried])
+        cost = gaze_costs(clean, [log.filtered(chain, key) for log in clean])
         return cost["mean_error"] <= MARGIN * error
 
-    scale = _largest(is_within)
+    scale = _largest(lambda scale: is_within(scale, usual))
+    while scale and usual is not tried and not is_within(scale, tried):
+        scale = WEAKER * scale if scale > SCALES[0] else None
     return family.at(scale, logs.rate) if scale else None
 
 
@@ -94,11 +104,13 @@ def _largest(holds: Callable[[float], bool]) -> float | None:
     return found
 
 
-def _middles(logs: Sequence[Log]) -> list[Log]:
-    """An equal share of each file, as one stretch of at least two seconds."""
-    share, middles = TRIED_SAMPLES / sum(len(log.rows) for log in logs), []
+def _stretches(logs: Sequence[Log], each: int) -> list[Log]:
+    """An equal share of every file, as `each` evenly spaced stretches of at least two seconds."""
+    share, stretches = TRIED_SAMPLES / sum(len(log.rows) for log in logs) / each, []
     for log in logs:
         count = max(round(share * len(log.rows)), round(2 * log.rate))
-        rows = log.rows[max(len(log.rows) - count, 0) // 2 :][:count]
-        middles.append(replace(log, rows=rows, places=log.places[:0]))
-    return middles
+        spare = max(len(log.rows) - count, 0)
+        for number in range(each):
+            rows = log.rows[int(spare * (number + 0.5) / each) :][:count]
+            stretches.append(replace(log, rows=rows, places=log.places[:0]))
+    return stretches
