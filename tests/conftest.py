@@ -75,7 +75,8 @@ def cuda(torch_settings):
 
 
 @pytest.fixture(autouse=True)
-def exact_floats():
-    """A job run in this process leaves tiny numbers flushed to zero, which hypothesis refuses."""
+def fresh_torch():
+    """No test's random tensors depend on which tests ran before it."""
     if torch := sys.modules.get("torch"):
-        torch.set_flush_denormal(False)
+        torch.manual_seed(0)
+        torch.set_flush_denormal(False)  # a job leaves it on, and hypothesis refuses that
