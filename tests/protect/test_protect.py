@@ -29,11 +29,12 @@ def offset_of(chain):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def drawn_key():
-    """A filter's noise follows its key, so a key that is drawn here is the same in every run."""
-    key = np.random.default_rng(0).bytes(32).hex()
+def seeded_keys():
+    """A filter's noise follows its key. Each drawn key is new, but every run draws alike."""
+    rng = np.random.default_rng(0)
+    seeded = SimpleNamespace(token_hex=lambda count: rng.bytes(count).hex())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("gazeleak.io.keys.secrets", SimpleNamespace(token_hex=lambda _: key))
+        patch.setattr("gazeleak.io.keys.secrets", seeded)
         yield
 
 
