@@ -151,7 +151,7 @@ def run(file: Path) -> None:
 def run_forked(
     file: str, gate: Connection, output: Connection, environment: Mapping[str, str]
 ) -> None:
-    """Look like a process that launch.py started, and run the job once `gate` is closed."""
+    """Set a forked process up as launch.py would, and run the job once `gate` is closed."""
     gc.freeze()  # or the collector would copy every page that the imports filled
     for stream in (sys.stdout, sys.stderr):
         os.dup2(output.fileno(), stream.fileno())

@@ -8,7 +8,7 @@ from gazeleak.config.filters import STAGES, Chain, stage_of
 from gazeleak.protect.costs import gaze_costs
 from gazeleak.protect.logs import Log, Logs
 
-TRIED_SAMPLES = 80_000  # taken from the middle of every file, to find a scale quickly
+TRIED_SAMPLES = 80_000  # taken from every file, to find a scale quickly
 SCALES, HALVINGS = (0.02, 50.0), 8  # the range of scales is halved so often, on a log scale
 MARGIN = 0.98  # of the error that is allowed, since all the samples may cost a little more
 MANY_SESSIONS = 200  # the mean length of so many offsets varies by 4% of itself
